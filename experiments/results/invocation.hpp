@@ -1,0 +1,59 @@
+#pragma once
+
+// The result of one process that ran one configuration.
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "runtime/events.hpp"
+#include "runtime/settings.hpp"
+
+namespace gclab {
+
+/// Everything that decides what a run does.
+struct Configuration {
+  std::string workload;
+  std::string collector;
+  Bytes heap;
+  int threads = 1;
+  int gc_threads = 1;
+  std::uint64_t seed = 1;
+  Assignments parameters;
+  Assignments options;
+};
+
+enum class Status : std::uint8_t { ok, oom, timeout, crash };
+
+/// One execution of a workload on an empty heap.
+struct Iteration {
+  /// `ok` or `oom`. After `oom`, the other fields tell how far the run got.
+  Status status = Status::ok;
+  std::string failure;
+  std::uint64_t checksum = 0;
+  Duration wall{};
+  Duration cpu{};
+  Duration pause_cpu{};  ///< The part of `cpu` that was spent in pauses.
+  Bytes allocated;
+  Bytes peak_heap;
+  Bytes peak_rss;
+  Bytes leaked;
+  Bytes leaked_at_exit;
+  /// Such as "instructions"; empty where the kernel allows none.
+  std::map<std::string, std::uint64_t> hardware_counters;
+  Timeline timeline;
+};
+
+struct Invocation {
+  Configuration configuration;
+  /// The heap as the user wrote it, such as `3x`: what lines up the cases of different workloads.
+  std::string heap_label;
+  int number = 0;
+  Status status = Status::ok;
+  std::string failure;
+  /// The timed iteration, after any warm-up. Empty after a crash or a timeout.
+  Iteration iteration;
+};
+
+}  // namespace gclab

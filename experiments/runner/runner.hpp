@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "experiments/results/invocation.hpp"
+#include "runtime/collector_info.hpp"
+#include "workloads/workload_info.hpp"
+
+namespace gclab {
+
+std::vector<CollectorInfo> all_collectors();
+std::vector<WorkloadInfo> all_workloads();
+
+/// These throw InputError, with the nearest valid name.
+const CollectorInfo& find_collector(std::string_view name);
+const WorkloadInfo& find_workload(std::string_view name);
+
+struct Progress {
+  Duration elapsed{};
+  Bytes allocated;
+  std::size_t pauses = 0;
+};
+
+/// How a run is watched; none of it changes what the workload does.
+struct Observation {
+  bool verify = false;
+  bool record_spans = false;
+  /// Called a few times a second while the mutators run.
+  std::function<void(const Progress&)> on_progress;
+};
+
+/// Runs the workload once on a new heap. Running out of memory is a result, not an exception.
+/// Throws InputError for a configuration that cannot run.
+Iteration run_iteration(const Configuration& configuration, const Observation& observation = {});
+
+}  // namespace gclab

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/settings.hpp"
+
+namespace gclab {
+
+/// What a collector promises. Tests and `gclab check` hold it to these.
+struct Traits {
+  /// A full collection reclaims all garbage outside cycles, and decides about reference objects.
+  bool reclaims = true;
+  bool reclaims_cycles = true;
+  bool moves = false;
+  /// It has young collections. In other collectors, a request for one gets a full collection.
+  bool generational = false;
+  bool concurrent = false;
+};
+
+struct CollectorInfo {
+  std::string name;
+  std::string summary;
+  Traits traits;
+  std::vector<Setting> options;
+};
+
+}  // namespace gclab

@@ -1,0 +1,55 @@
+#pragma once
+
+// Typed options of collectors and parameters of workloads.
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/units.hpp"
+
+namespace gclab {
+
+/// The declaration of one option or parameter.
+struct Setting {
+  enum class Type : std::uint8_t { integer, size, choice };
+
+  static Setting integer(std::string name, std::int64_t standard, std::int64_t min,
+                         std::int64_t max, std::string summary);
+  static Setting size(std::string name, Bytes standard, Bytes min, Bytes max, std::string summary);
+  /// The first choice is the default.
+  static Setting choice(std::string name, std::vector<std::string> choices, std::string summary);
+
+  std::string name;
+  std::string summary;
+  Type type = Type::integer;
+  std::string standard;
+  std::int64_t min = 0;
+  std::int64_t max = 0;
+  std::vector<std::string> choices;
+};
+
+/// Values by name, as text.
+using Assignments = std::map<std::string, std::string, std::less<>>;
+
+/// A checked value for every declared setting.
+class Settings {
+ public:
+  /// Throws InputError for an unknown name or a bad value.
+  explicit Settings(std::span<const Setting> declared, const Assignments& given = {});
+
+  int integer(std::string_view name) const;
+  Bytes size(std::string_view name) const;
+  const std::string& choice(std::string_view name) const;
+
+  /// Defaults included, each in one canonical spelling.
+  const Assignments& all() const { return values_; }
+
+ private:
+  Assignments values_;
+};
+
+}  // namespace gclab
