@@ -24,11 +24,10 @@ find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 
 include(cmake/layers.cmake)
-add_subdirectory(safepoint)
-add_subdirectory(runtime)
-add_subdirectory(collectors)
-add_subdirectory(workloads)
-add_subdirectory(experiments)
 
+find_package(GTest REQUIRED)
+include(GoogleTest)
 enable_testing()
-add_subdirectory(tests EXCLUDE_FROM_ALL)
+add_custom_target(tests)
+
+gclab_add_folders()
