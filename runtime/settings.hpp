@@ -23,6 +23,11 @@ struct Setting {
   /// The first choice is the default.
   static Setting choice(std::string name, std::vector<std::string> choices, std::string summary);
 
+  /// The canonical spelling of `text`. Throws InputError if it is no value of this setting.
+  std::string checked(std::string_view text) const;
+  /// For people: `1 to 15`, `unified or jdk8`.
+  std::string valid_values() const;
+
   std::string name;
   std::string summary;
   Type type = Type::integer;
@@ -38,8 +43,9 @@ using Assignments = std::map<std::string, std::string, std::less<>>;
 /// A checked value for every declared setting.
 class Settings {
  public:
-  /// Throws InputError for an unknown name or a bad value.
-  explicit Settings(std::span<const Setting> declared, const Assignments& given = {});
+  /// Throws InputError for an unknown name or a bad value, and calls a setting `what` there.
+  explicit Settings(std::span<const Setting> declared, const Assignments& given = {},
+                    std::string_view what = "setting");
 
   int integer(std::string_view name) const;
   Bytes size(std::string_view name) const;

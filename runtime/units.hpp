@@ -41,6 +41,12 @@ constexpr Bytes operator""_GiB(unsigned long long count) { return {count << 30};
 /// Reads `4096`, `64M`, `2g` or `1.5GiB`. Throws InputError.
 Bytes parse_size(std::string_view text);
 
+/// Reads `250000` or `250_000`, from `min` to `max`. Throws InputError, naming the nearest bound.
+std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max);
+
+/// The shortest text that parse_size() reads as exactly `size`: `64M`, `1025K`.
+std::string to_exact_string(Bytes size);
+
 /// For people: `1.5 GiB`, `12.3 ms`.
 std::string to_string(Bytes size);
 std::string to_string(Duration duration);

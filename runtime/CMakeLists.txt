@@ -1,0 +1,1 @@
+gclab_library(runtime fmt::fmt Threads::Threads)
