@@ -1,0 +1,2 @@
+find_package(Boost REQUIRED)
+gclab_library(statistics Boost::headers)

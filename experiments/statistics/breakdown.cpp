@@ -1,0 +1,45 @@
+#include "experiments/statistics/breakdown.hpp"
+
+#include <algorithm>
+
+namespace gclab {
+
+TimelineSummary summarize(const Timeline& timeline) {
+  TimelineSummary summary{.pauses = timeline.pauses.size(), .stall_total = timeline.short_stalls};
+  for (const Pause& pause : timeline.pauses) {
+    summary.pause_total += pause.length;
+    summary.pause_max = std::max(summary.pause_max, pause.length);
+    summary.safepoint_max = std::max(summary.safepoint_max, pause.time_to_safepoint);
+  }
+  for (const Stall& stall : timeline.stalls) {
+    summary.stall_total += stall.length;
+    summary.stall_max = std::max(summary.stall_max, stall.length);
+  }
+  return summary;
+}
+
+Duration mutator_time(const Timeline& timeline, int threads) {
+  const TimelineSummary summary = summarize(timeline);
+  return std::max(timeline.length - summary.pause_total - summary.stall_total / threads,
+                  Duration{});
+}
+
+std::vector<PhaseTime> time_by_phase(const Timeline& timeline) {
+  std::vector<PhaseTime> parts;
+  Duration uncovered = summarize(timeline).pause_total;
+  const auto add = [&](std::string_view name, Duration time) {
+    if (time <= Duration{}) return;
+    auto part = std::ranges::find(parts, name, &PhaseTime::name);
+    if (part == parts.end()) part = parts.insert(part, {std::string(name)});
+    part->time += time;
+    uncovered -= time;
+  };
+  for (const Pause& pause : timeline.pauses) add("time to safepoint", pause.time_to_safepoint);
+  for (const Collection& collection : timeline.collections) {
+    for (const Phase& phase : collection.phases) add(phase.name, phase.length);
+  }
+  add("other", uncovered);
+  return parts;
+}
+
+}  // namespace gclab
