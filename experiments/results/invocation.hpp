@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "experiments/results/provenance.hpp"
 #include "runtime/events.hpp"
 #include "runtime/settings.hpp"
 
@@ -25,6 +27,11 @@ struct Configuration {
 };
 
 enum class Status : std::uint8_t { ok, oom, timeout, crash };
+
+std::string_view status_name(Status status);
+
+/// As `depth=16 rounds=8`.
+std::string assignments_text(const Assignments& assignments);
 
 /// One execution of a workload on an empty heap.
 struct Iteration {
@@ -45,6 +52,13 @@ struct Iteration {
   Timeline timeline;
 };
 
+/// Another runtime that ran in place of one of gclab's collectors.
+struct Peer {
+  std::string version;
+  /// All but those that give the heap size and the number of GC threads.
+  std::string flags;
+};
+
 struct Invocation {
   Configuration configuration;
   /// The heap as the user wrote it, such as `3x`: what lines up the cases of different workloads.
@@ -54,6 +68,13 @@ struct Invocation {
   std::string failure;
   /// The timed iteration, after any warm-up. Empty after a crash or a timeout.
   Iteration iteration;
+  /// Untimed iterations before it.
+  int warmup = 0;
+  /// What the configuration left unsaid.
+  Assignments default_parameters, default_options;
+  /// Empty for gclab's own collectors.
+  Peer peer;
+  Provenance provenance;
 };
 
 }  // namespace gclab

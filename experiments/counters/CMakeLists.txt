@@ -1,0 +1,1 @@
+gclab_library(counters gclab_process)

@@ -1,0 +1,1 @@
+gclab_library(process fmt::fmt Threads::Threads)

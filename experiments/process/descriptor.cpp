@@ -1,0 +1,47 @@
+#include "experiments/process/descriptor.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+namespace gclab {
+
+void throw_system_error(const std::string& subject) {
+  throw std::system_error{errno, std::generic_category(), subject};
+}
+
+Descriptor::Descriptor(int number, std::string subject)
+    : number_{number}, subject_{std::move(subject)} {
+  if (number_ < 0) throw_system_error(subject_);
+}
+
+Descriptor::Descriptor(Descriptor&& other) noexcept
+    : number_{std::exchange(other.number_, -1)}, subject_{std::move(other.subject_)} {}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+void Descriptor::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(number_, bytes.data(), bytes.size());
+    if (written < 0) throw_system_error(subject_);
+    bytes.remove_prefix(written);
+  }
+}
+
+std::string Descriptor::read_all() const {
+  std::string bytes;
+  std::array<char, 1 << 16> block;
+  while (const ssize_t count =
+             pread(number_, block.data(), block.size(), static_cast<off_t>(bytes.size()))) {
+    if (count < 0) throw_system_error(subject_);
+    bytes.append(block.data(), count);
+  }
+  return bytes;
+}
+
+}  // namespace gclab

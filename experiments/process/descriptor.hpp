@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gclab {
+
+/// Throws std::system_error for `errno`.
+[[noreturn]] void throw_system_error(const std::string& subject);
+
+/// Owns a file descriptor. Failures throw std::system_error, which names the subject.
+class Descriptor {
+ public:
+  /// Takes what a system call returned, failure included.
+  Descriptor(int number, std::string subject);
+  Descriptor(Descriptor&& other) noexcept;
+  Descriptor& operator=(Descriptor&&) = delete;
+  ~Descriptor();
+
+  int number() const { return number_; }
+  void write(std::string_view bytes) const;
+  /// From the first byte, wherever the file's position is.
+  std::string read_all() const;
+
+ private:
+  int number_;
+  std::string subject_;
+};
+
+}  // namespace gclab

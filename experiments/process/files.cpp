@@ -1,0 +1,54 @@
+#include "experiments/process/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <system_error>
+
+#include "experiments/process/descriptor.hpp"
+
+namespace gclab {
+namespace {
+
+constexpr std::string_view partial_extension = ".gclab-partial";
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path) {
+  return Descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot read " + path.string()}
+      .read_all();
+}
+
+void write_file_atomically(const std::filesystem::path& path, std::string_view bytes) {
+  const std::string subject = "cannot write " + path.string();
+  const std::filesystem::path partial = path.string().append(partial_extension);
+  try {
+    const Descriptor file{open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
+                          subject};
+    file.write(bytes);
+    // Some file systems report a full disk no sooner than this.
+    if (fdatasync(file.number()) != 0) throw_system_error(subject);
+    std::filesystem::rename(partial, path);
+  } catch (const std::system_error&) {
+    unlink(partial.c_str());
+    throw;
+  }
+}
+
+bool is_partial_file(const std::filesystem::path& path) {
+  return path.extension() == partial_extension;
+}
+
+ScratchFolder::ScratchFolder(const std::filesystem::path& parent) {
+  std::string name = parent / "gclab-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw_system_error("cannot write in " + parent.string());
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace gclab

@@ -1,0 +1,34 @@
+#pragma once
+
+// Whole files. Failures throw std::system_error, which names the file.
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace gclab {
+
+std::string read_file(const std::filesystem::path& path);
+
+/// After a kill, a power cut or a full disk, `path` has either its old content or all of `bytes`.
+void write_file_atomically(const std::filesystem::path& path, std::string_view bytes);
+
+/// Whether this is what a killed `write_file_atomically` leaves behind.
+bool is_partial_file(const std::filesystem::path& path);
+
+/// A new, private folder, removed with all that it holds.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(
+      const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace gclab

@@ -1,0 +1,126 @@
+#include "experiments/process/process.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <future>
+#include <sstream>
+
+#include "experiments/process/descriptor.hpp"
+
+namespace gclab {
+namespace {
+
+/// Unlike a pipe it never blocks a timed child nor wakes the parent, and it needs no disk.
+Descriptor memory_file() { return {memfd_create("gclab", MFD_CLOEXEC), "memfd_create"}; }
+
+using StandardStreams = std::array<Descriptor, 3>;
+
+class Child {
+ public:
+  Child(const ProcessRequest& request, const StandardStreams& streams) {
+    std::vector<std::string> words = request.command;
+    std::vector<char*> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+    const std::string complaint = "cannot run " + words.front();
+    const pid_t parent = getpid();
+    id_ = fork();
+    if (id_ < 0) throw_system_error(complaint);
+    if (id_ > 0) return;
+
+    // Nothing below allocates: another thread may have held the allocator's lock at the fork.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const bool parent_lives = getppid() == parent;
+    for (int stream = 0; stream < 3; ++stream) dup2(streams[stream].number(), stream);
+    if (parent_lives && (request.folder.empty() || chdir(request.folder.c_str()) == 0)) {
+      execvp(arguments.front(), arguments.data());
+    }
+    std::ignore = write(STDERR_FILENO, complaint.data(), complaint.size());
+    _exit(127);
+  }
+
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() { waitpid(id_, nullptr, 0); }
+
+  void kill() const { ::kill(id_, SIGKILL); }
+
+  /// Leaves the child a zombie, so that `kill` can never hit a process that reuses its id.
+  siginfo_t await_end() const {
+    siginfo_t end{};
+    while (waitid(P_PID, id_, &end, WEXITED | WNOWAIT) != 0) {
+      if (errno != EINTR) throw_system_error("waitid");
+    }
+    return end;
+  }
+
+ private:
+  pid_t id_;
+};
+
+/// Returns false at the timeout.
+bool ends_in_time(const std::future<siginfo_t>& end, const ProcessRequest& request) {
+  constexpr std::chrono::seconds tick{1};
+  const auto deadline =
+      request.timeout ? Clock::now() + *request.timeout : Clock::time_point::max();
+  while (end.wait_until(std::min(deadline, Clock::now() + tick)) != std::future_status::ready) {
+    if (Clock::now() >= deadline) return false;
+    if (request.on_tick) request.on_tick();
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string ProcessResult::failure() const {
+  constexpr std::size_t most_quoted = 2000;
+  std::string_view said = errors.empty() ? output : errors;
+  said = said.substr(0, said.find_last_not_of(" \n") + 1);
+  said.remove_prefix(said.size() - std::min(said.size(), most_quoted));
+  const std::string ending = signal != 0 ? fmt::format("signal {} ({})", signal, strsignal(signal))
+                                         : fmt::format("exit code {}", exit_code);
+  return said.empty() ? ending : fmt::format("{}: {}", ending, said);
+}
+
+ProcessResult run_process(const ProcessRequest& request) {
+  const StandardStreams streams{memory_file(), memory_file(), memory_file()};
+  streams[STDIN_FILENO].write(request.input);
+  lseek(streams[STDIN_FILENO].number(), 0, SEEK_SET);
+
+  const Child child{request, streams};
+  auto end = std::async(std::launch::async, [&] { return child.await_end(); });
+  ProcessResult result;
+  try {
+    result.timed_out = !ends_in_time(end, request);
+  } catch (...) {
+    child.kill();
+    throw;
+  }
+  if (result.timed_out) child.kill();
+
+  const siginfo_t ending = end.get();
+  (ending.si_code == CLD_EXITED ? result.exit_code : result.signal) = ending.si_status;
+  result.output = streams[STDOUT_FILENO].read_all();
+  result.errors = streams[STDERR_FILENO].read_all();
+  return result;
+}
+
+std::optional<std::filesystem::path> find_on_path(std::string_view program) {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders{path != nullptr ? path : ""};
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    auto candidate = std::filesystem::path{folder} / program;
+    if (access(candidate.c_str(), X_OK) == 0 && is_regular_file(candidate)) return candidate;
+  }
+  return std::nullopt;
+}
+
+}  // namespace gclab

@@ -1,0 +1,20 @@
+#include "experiments/results/invocation.hpp"
+
+#include <array>
+
+namespace gclab {
+
+std::string_view status_name(Status status) {
+  constexpr std::array names{"ok", "oom", "timeout", "crash"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+std::string assignments_text(const Assignments& assignments) {
+  std::string text;
+  for (const auto& [name, value] : assignments) {
+    text.append(text.empty() ? "" : " ").append(name).append("=").append(value);
+  }
+  return text;
+}
+
+}  // namespace gclab
