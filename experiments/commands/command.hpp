@@ -1,0 +1,58 @@
+#pragma once
+
+// A command is one file in this folder. Its constructor declares its flags:
+//
+//   class Greet : public Command {
+//    public:
+//     explicit Greet(CLI::App& app) { app.add_option("NAME", name_, "Whom to greet"); }
+//     ExitCode execute() override { ... }
+//   };
+//   const Registered<Greet> greet_command{"greet", "Says hello"};
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace gclab {
+
+/// An escaping InputError, OutOfMemory or VerificationFault is printed, and becomes its code.
+enum class ExitCode : std::uint8_t {
+  success = 0,
+  failure = 1,
+  bad_input = 2,
+  out_of_memory = 3,
+  verification_fault = 4
+};
+
+class Command {
+ public:
+  Command() = default;
+  /// The parser writes to a command's members, so they stay where they are.
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+  virtual ~Command() = default;
+
+  virtual ExitCode execute() = 0;
+};
+
+struct CommandEntry {
+  const char* name;
+  const char* summary;
+  std::unique_ptr<Command> (*declare)(CLI::App& subcommand);
+};
+
+std::vector<CommandEntry>& command_registry();
+
+template <std::derived_from<Command> C>
+struct Registered {
+  Registered(const char* name, const char* summary) {
+    command_registry().push_back({name, summary, [](CLI::App& app) -> std::unique_ptr<Command> {
+                                    return std::make_unique<C>(app);
+                                  }});
+  }
+};
+
+}  // namespace gclab

@@ -1,0 +1,102 @@
+#include "experiments/commands/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <map>
+
+#include "experiments/commands/command.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/suggest.hpp"
+
+namespace gclab {
+namespace {
+
+/// The parser keeps what it does not know, so that the error can name the nearest valid word.
+void refuse_unknown_arguments(const CLI::App& app) {
+  for (const std::string& argument : app.remaining()) {
+    if (argument == "--") continue;
+    std::vector<std::string> known;
+    if (argument.starts_with('-')) {
+      for (const CLI::Option* option : app.get_options()) {
+        for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+      }
+      throw unknown_name("flag", argument.substr(0, argument.find('=')), known);
+    }
+    if (app.get_parent() == nullptr) {
+      for (const CommandEntry& entry : command_registry()) known.emplace_back(entry.name);
+      throw unknown_name("command", argument, known);
+    }
+    throw InputError{
+        fmt::format("unexpected argument '{}'; see 'gclab {} --help'", argument, app.get_name())};
+  }
+  for (const CLI::App* subcommand : app.get_subcommands()) refuse_unknown_arguments(*subcommand);
+}
+
+ExitCode parse_and_execute(int argc, const char* const* argv) {
+  CLI::App app{"A testbed for garbage-collection research.", "gclab"};
+  app.set_version_flag("--version", "gclab " GCLAB_VERSION);
+  app.allow_extras();
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(34);
+  std::map<const CLI::App*, std::unique_ptr<Command>> commands;
+  for (const CommandEntry& entry : command_registry()) {
+    CLI::App* subcommand = app.add_subcommand(entry.name, entry.summary);
+    commands[subcommand] = entry.declare(*subcommand);
+  }
+  app.footer("Start with 'gclab list', then 'gclab run splay'. Each command has its own --help.");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version);
+    return ExitCode::success;
+  } catch (const CLI::ParseError& error) {
+    // A misspelt flag is the likelier cause of whatever else seems to be missing.
+    refuse_unknown_arguments(app);
+    throw InputError{error.what()};
+  }
+  refuse_unknown_arguments(app);
+  if (app.get_subcommands().empty()) throw InputError{"a command is required\n\n" + app.help()};
+  return commands.at(app.get_subcommands().front())->execute();
+}
+
+ExitCode complain(const std::exception& error, ExitCode code) {
+  std::fflush(stdout);
+  fmt::print(stderr, "gclab: {}\n", error.what());
+  return code;
+}
+
+ExitCode exit_code_of(int argc, const char* const* argv) {
+  try {
+    const ExitCode code = parse_and_execute(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw std::runtime_error{"cannot write to standard output"};
+    }
+    return code;
+  } catch (const InputError& error) {
+    return complain(error, ExitCode::bad_input);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return complain(error, ExitCode::bad_input);
+  } catch (const OutOfMemory& error) {
+    return complain(error, ExitCode::out_of_memory);
+  } catch (const VerificationFault& error) {
+    return complain(error, ExitCode::verification_fault);
+  } catch (const std::exception& error) {
+    return complain(error, ExitCode::failure);
+  }
+}
+
+}  // namespace
+
+std::vector<CommandEntry>& command_registry() {
+  static std::vector<CommandEntry> registry;
+  return registry;
+}
+
+int run_command_line(int argc, const char* const* argv) {
+  return static_cast<int>(exit_code_of(argc, argv));
+}
+
+}  // namespace gclab

@@ -1,0 +1,64 @@
+#pragma once
+
+// Flags that several commands take.
+
+#include <concepts>
+#include <optional>
+#include <string>
+
+#include "experiments/commands/command.hpp"
+#include "experiments/configuration/limits.hpp"
+#include "experiments/results/invocation.hpp"
+#include "runtime/collector_info.hpp"
+#include "runtime/errors.hpp"
+#include "workloads/workload_info.hpp"
+
+namespace gclab {
+
+/// A flag whose value `read` takes. An InputError from `read` comes out naming the flag.
+CLI::Option* add_value_flag(CLI::App& app, const std::string& flag,
+                            const std::function<void(const std::string&)>& read,
+                            const std::string& summary);
+
+/// A whole number within bounds. What `target` holds now is the default.
+template <std::integral T>
+CLI::Option* add_integer_flag(CLI::App& app, const std::string& flag, T& target, std::int64_t min,
+                              std::int64_t max, const std::string& summary) {
+  const auto read = [&target, min, max](const std::string& text) {
+    target = static_cast<T>(parse_integer(text, min, max));
+  };
+  return add_value_flag(app, flag, read, summary)
+      ->type_name("N")
+      ->default_str(std::to_string(target));
+}
+
+/// What decides a Configuration. A command adds the groups that apply to it; the rest keep their
+/// defaults.
+struct ConfigurationFlags {
+  /// WORKLOAD, `--threads`, `--seed` and `--set`.
+  void add_workload(CLI::App& app);
+  /// `--collector`.
+  void add_collector(CLI::App& app);
+  /// `--option` and `--gc-threads`.
+  void add_collector_options(CLI::App& app);
+  /// `--heap`, as a size or a multiple of the workload's live size.
+  void add_heap(CLI::App& app);
+
+  /// Checks everything, and spells out every default. Throws InputError. For example:
+  /// `flags.resolve(find_workload(flags.workload), find_collector(flags.collector))`.
+  Configuration resolve(const WorkloadInfo& workload_info,
+                        const CollectorInfo& collector_info) const;
+  /// `--heap` as it was typed, or the default.
+  std::string heap_label() const;
+
+  std::string workload;
+  std::string collector = "generational";
+  std::optional<std::string> heap;
+  int threads = 1;
+  int gc_threads = usable_cores();
+  std::uint64_t seed = 1;
+  Assignments parameters;
+  Assignments options;
+};
+
+}  // namespace gclab

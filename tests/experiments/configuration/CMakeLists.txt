@@ -1,0 +1,1 @@
+gclab_tests(configuration gclab_configuration)
