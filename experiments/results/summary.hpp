@@ -1,14 +1,18 @@
 #pragma once
 
-// The figures of one iteration, flat: for programs and for spreadsheets.
+// The figures of one iteration, flat: for programs and for spreadsheets. See docs/results.md.
 
 #include <string>
 
+#include "experiments/results/csv.hpp"
 #include "experiments/results/invocation.hpp"
 
 namespace gclab {
 
-/// One JSON object, without the newline: what `--json` prints. See docs/results.md.
+/// One JSON object, without the newline: what `--json` prints.
 std::string to_json_line(const Configuration& configuration, const Iteration& iteration);
+
+/// A row of results.csv.
+CsvRow to_csv_row(const Invocation& invocation);
 
 }  // namespace gclab

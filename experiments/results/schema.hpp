@@ -1,0 +1,176 @@
+#pragma once
+
+// The stored name of every field of a result, for both writing and reading. A new field needs one
+// line here, and a row in docs/results.md. Never rename one: old folders would lose its value.
+
+#include <tuple>
+
+#include "experiments/results/invocation.hpp"
+
+namespace gclab::schema {
+
+template <typename Record, typename Value>
+struct Field {
+  const char* name;
+  Value Record::*member;
+};
+
+/// Null for a type that is no record.
+template <typename Record>
+inline constexpr auto fields = nullptr;
+
+template <>
+inline constexpr auto fields<Pause> = std::tuple{
+    Field{"start", &Pause::start},
+    Field{"length", &Pause::length},
+    Field{"time_to_safepoint", &Pause::time_to_safepoint},
+    Field{"kind", &Pause::kind},
+    Field{"straggler", &Pause::straggler},
+};
+
+template <>
+inline constexpr auto fields<Stall> = std::tuple{
+    Field{"start", &Stall::start},
+    Field{"length", &Stall::length},
+    Field{"kind", &Stall::kind},
+    Field{"thread", &Stall::thread},
+};
+
+template <>
+inline constexpr auto fields<Occupancy> = std::tuple{
+    Field{"time", &Occupancy::time},
+    Field{"used", &Occupancy::used},
+};
+
+template <>
+inline constexpr auto fields<SpaceUsage> = std::tuple{
+    Field{"name", &SpaceUsage::name},
+    Field{"used", &SpaceUsage::used},
+    Field{"capacity", &SpaceUsage::capacity},
+};
+
+template <>
+inline constexpr auto fields<Phase> = std::tuple{
+    Field{"name", &Phase::name},
+    Field{"start", &Phase::start},
+    Field{"length", &Phase::length},
+};
+
+template <>
+inline constexpr auto fields<RootScan> = std::tuple{
+    Field{"count", &RootScan::count},
+    Field{"time", &RootScan::time},
+};
+
+template <>
+inline constexpr auto fields<Collection> = std::tuple{
+    Field{"pause", &Collection::pause},
+    Field{"cause", &Collection::cause},
+    Field{"before", &Collection::before},
+    Field{"after", &Collection::after},
+    Field{"metaspace_before", &Collection::metaspace_before},
+    Field{"metaspace_after", &Collection::metaspace_after},
+    Field{"user_cpu", &Collection::user_cpu},
+    Field{"system_cpu", &Collection::system_cpu},
+    Field{"phases", &Collection::phases},
+    Field{"roots", &Collection::roots},
+    Field{"survivors_by_age", &Collection::survivors_by_age},
+    Field{"tenuring_threshold", &Collection::tenuring_threshold},
+    Field{"max_tenuring_threshold", &Collection::max_tenuring_threshold},
+    Field{"desired_survivor_size", &Collection::desired_survivor_size},
+};
+
+template <>
+inline constexpr auto fields<Span> = std::tuple{
+    Field{"start", &Span::start},
+    Field{"length", &Span::length},
+    Field{"kind", &Span::kind},
+    Field{"thread", &Span::thread},
+};
+
+template <>
+inline constexpr auto fields<ThreadRecord> = std::tuple{
+    Field{"name", &ThreadRecord::name},
+    Field{"times_awaited", &ThreadRecord::times_awaited},
+    Field{"total_time_to_safepoint", &ThreadRecord::total_time_to_safepoint},
+    Field{"max_time_to_safepoint", &ThreadRecord::max_time_to_safepoint},
+};
+
+template <>
+inline constexpr auto fields<HeapMap> = std::tuple{
+    Field{"time", &HeapMap::time},
+    Field{"occupancy", &HeapMap::occupancy},
+};
+
+template <>
+inline constexpr auto fields<Timeline> = std::tuple{
+    Field{"length", &Timeline::length},
+    Field{"pauses", &Timeline::pauses},
+    Field{"collections", &Timeline::collections},
+    Field{"stalls", &Timeline::stalls},
+    Field{"short_stalls", &Timeline::short_stalls},
+    Field{"occupancy", &Timeline::occupancy},
+    Field{"heap_maps", &Timeline::heap_maps},
+    Field{"spans", &Timeline::spans},
+    Field{"threads", &Timeline::threads},
+    Field{"latencies", &Timeline::latencies},
+    Field{"counters", &Timeline::counters},
+};
+
+template <>
+inline constexpr auto fields<Iteration> = std::tuple{
+    Field{"status", &Iteration::status},
+    Field{"failure", &Iteration::failure},
+    Field{"checksum", &Iteration::checksum},
+    Field{"wall", &Iteration::wall},
+    Field{"cpu", &Iteration::cpu},
+    Field{"pause_cpu", &Iteration::pause_cpu},
+    Field{"allocated", &Iteration::allocated},
+    Field{"peak_heap", &Iteration::peak_heap},
+    Field{"peak_rss", &Iteration::peak_rss},
+    Field{"leaked", &Iteration::leaked},
+    Field{"leaked_at_exit", &Iteration::leaked_at_exit},
+    Field{"hardware_counters", &Iteration::hardware_counters},
+    Field{"timeline", &Iteration::timeline},
+};
+
+template <>
+inline constexpr auto fields<Configuration> = std::tuple{
+    Field{"workload", &Configuration::workload},
+    Field{"collector", &Configuration::collector},
+    Field{"heap", &Configuration::heap},
+    Field{"threads", &Configuration::threads},
+    Field{"gc_threads", &Configuration::gc_threads},
+    Field{"seed", &Configuration::seed},
+    Field{"parameters", &Configuration::parameters},
+    Field{"options", &Configuration::options},
+};
+
+template <>
+inline constexpr auto fields<Peer> = std::tuple{
+    Field{"version", &Peer::version},
+    Field{"flags", &Peer::flags},
+};
+
+template <>
+inline constexpr auto fields<Provenance> = std::tuple{
+    Field{"build", &Provenance::build},
+    Field{"machine", &Provenance::machine},
+};
+
+template <>
+inline constexpr auto fields<Invocation> = std::tuple{
+    Field{"configuration", &Invocation::configuration},
+    Field{"heap_label", &Invocation::heap_label},
+    Field{"number", &Invocation::number},
+    Field{"status", &Invocation::status},
+    Field{"failure", &Invocation::failure},
+    Field{"warmup", &Invocation::warmup},
+    Field{"default_parameters", &Invocation::default_parameters},
+    Field{"default_options", &Invocation::default_options},
+    Field{"peer", &Invocation::peer},
+    Field{"provenance", &Invocation::provenance},
+    Field{"iteration", &Invocation::iteration},
+};
+
+}  // namespace gclab::schema

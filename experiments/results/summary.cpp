@@ -1,0 +1,113 @@
+#include "experiments/results/summary.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "experiments/results/checksums.hpp"
+#include "experiments/statistics/breakdown.hpp"
+#include "experiments/statistics/distribution.hpp"
+
+namespace gclab {
+namespace {
+
+using Figures = nlohmann::ordered_json;
+
+Figures configuration_figures(const Configuration& configuration) {
+  return {{"workload", configuration.workload},     {"collector", configuration.collector},
+          {"heap_bytes", configuration.heap.count}, {"threads", configuration.threads},
+          {"gc_threads", configuration.gc_threads}, {"seed", configuration.seed}};
+}
+
+Figures measured_figures(const Iteration& iteration, int threads) {
+  const TimelineSummary summary = summarize(iteration.timeline);
+  return {{"checksum", checksum_text(iteration.checksum)},
+          {"wall_s", seconds(iteration.wall)},
+          {"cpu_s", seconds(iteration.cpu)},
+          {"mutator_s", seconds(mutator_time(iteration.timeline, threads))},
+          {"pauses", summary.pauses},
+          {"pause_total_s", seconds(summary.pause_total)},
+          {"pause_max_s", seconds(summary.pause_max)},
+          {"pause_cpu_s", seconds(iteration.pause_cpu)},
+          {"stall_total_s", seconds(summary.stall_total)},
+          {"stall_max_s", seconds(summary.stall_max)},
+          {"safepoint_max_s", seconds(summary.safepoint_max)},
+          {"allocated_bytes", iteration.allocated.count},
+          {"peak_heap_bytes", iteration.peak_heap.count},
+          {"peak_rss_bytes", iteration.peak_rss.count},
+          {"leaked_bytes", iteration.leaked.count},
+          {"leaked_at_exit_bytes", iteration.leaked_at_exit.count}};
+}
+
+/// Empty for a workload that serves no requests. A percentile that needs more requests is null.
+Figures latency_figures(const Timeline& timeline) {
+  const Distribution latencies{request_latencies(timeline)};
+  if (latencies.count() == 0) return Figures::object();
+  const auto milliseconds = [](std::optional<Duration> time) {
+    return time ? Figures(std::chrono::duration<double, std::milli>{*time}.count()) : Figures();
+  };
+  return {{"p50", milliseconds(latencies.percentile(0.5))},
+          {"p99", milliseconds(latencies.percentile(0.99))},
+          {"p99.9", milliseconds(latencies.percentile(0.999))},
+          {"max", milliseconds(latencies.max())}};
+}
+
+void append_cells(CsvRow& row, const std::string& prefix, const Figures& figures) {
+  for (const auto& [name, value] : figures.items()) {
+    std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+    row.emplace_back(prefix + name, value.is_null() ? "" : std::move(text));
+  }
+}
+
+Assignments with_defaults(Assignments given, const Assignments& defaults) {
+  given.insert(defaults.begin(), defaults.end());
+  return given;
+}
+
+}  // namespace
+
+std::string to_json_line(const Configuration& configuration, const Iteration& iteration) {
+  Figures line = configuration_figures(configuration);
+  line["parameters"] = configuration.parameters;
+  line["options"] = configuration.options;
+  line["status"] = status_name(iteration.status);
+  if (!iteration.failure.empty()) line["failure"] = iteration.failure;
+  line.update(measured_figures(iteration, configuration.threads));
+  const Figures latencies = latency_figures(iteration.timeline);
+  if (!latencies.empty()) line["latency_ms"] = latencies;
+  line["counters"] = iteration.timeline.counters;
+  line["hardware_counters"] = iteration.hardware_counters;
+  return line.dump(-1, ' ', false, Figures::error_handler_t::replace);
+}
+
+CsvRow to_csv_row(const Invocation& invocation) {
+  const Configuration& configuration = invocation.configuration;
+  const Iteration& iteration = invocation.iteration;
+  Figures measured = measured_figures(iteration, configuration.threads);
+  if (invocation.status != Status::ok) {
+    // Half a run's time would flatter a collector in anyone's average.
+    for (auto& [name, value] : measured.items()) {
+      if (invocation.status != Status::oom || !name.ends_with("_bytes")) value = nullptr;
+    }
+  }
+
+  CsvRow row;
+  append_cells(row, "", configuration_figures(configuration));
+  row.insert(row.end(), {{"heap", invocation.heap_label},
+                         {"invocation", std::to_string(invocation.number)},
+                         {"warmup", std::to_string(invocation.warmup)},
+                         {"status", std::string{status_name(invocation.status)}}});
+  append_cells(row, "", measured);
+  Provenance provenance = invocation.provenance;
+  row.insert(row.end(), {{"host", provenance.machine["host"]},
+                         {"commit", provenance.build["commit"]},
+                         {"failure", invocation.failure}});
+  append_cells(row, "set.", with_defaults(configuration.parameters, invocation.default_parameters));
+  append_cells(row, "option.", with_defaults(configuration.options, invocation.default_options));
+  if (invocation.status == Status::ok) {
+    append_cells(row, "latency_ms.", latency_figures(iteration.timeline));
+    append_cells(row, "counter.", iteration.timeline.counters);
+    append_cells(row, "hardware.", iteration.hardware_counters);
+  }
+  return row;
+}
+
+}  // namespace gclab
