@@ -19,6 +19,9 @@ struct GcLog {
   Timeline timeline;
   /// The JVM's uptime at the start of the timeline: add it to a `start` to get an uptime.
   Duration origin{};
+  /// False if the log has no time stamps. Its pauses then lie end to end, and only their lengths
+  /// mean anything.
+  bool has_times = true;
   /// Each names a line, such as that of an event that was cut off and so skipped.
   std::vector<std::string> warnings;
 };

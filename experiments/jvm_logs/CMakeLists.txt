@@ -1,0 +1,1 @@
+gclab_library(jvm_logs gclab_runtime fmt::fmt)
