@@ -17,7 +17,8 @@ function(gclab_tests name)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   target_compile_definitions(${name}_tests PRIVATE
     GCLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GCLAB_PROGRAM="${PROJECT_BINARY_DIR}/gclab")
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES LABELS ${name})
   add_dependencies(tests ${name}_tests)
 endfunction()
 
