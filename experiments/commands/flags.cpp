@@ -40,6 +40,20 @@ CLI::Option* add_value_flag(CLI::App& app, const std::string& flag,
   return app.add_option_function<std::string>(flag, read_and_blame, summary);
 }
 
+void add_log_flags(CLI::App& app, LogRequest& request) {
+  const auto gc_log = [&request](const std::string& path) { request.gc_log = path; };
+  const auto format = [&request](const std::string& name) {
+    request.gc_log_format = parse_gc_log_format(name);
+  };
+  const auto trace = [&request](const std::string& path) { request.trace = path; };
+  add_value_flag(app, "--gc-log", gc_log, "Write a GC log as HotSpot does; - is standard output")
+      ->type_name("FILE");
+  add_value_flag(app, "--gc-log-format", format, "unified (the default) or jdk8")
+      ->type_name("NAME")
+      ->needs("--gc-log");
+  add_value_flag(app, "--trace", trace, "Write a timeline for Perfetto")->type_name("FILE");
+}
+
 void ConfigurationFlags::add_workload(CLI::App& app) {
   app.add_option("WORKLOAD", workload, "One of those in 'gclab list'")->type_name("")->required();
   add_assignments_flag(app, "--set", parameters, "A parameter of the workload; may be repeated");

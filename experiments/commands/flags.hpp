@@ -8,6 +8,7 @@
 
 #include "experiments/commands/command.hpp"
 #include "experiments/configuration/limits.hpp"
+#include "experiments/logs/run_logs.hpp"
 #include "experiments/results/invocation.hpp"
 #include "runtime/collector_info.hpp"
 #include "runtime/errors.hpp"
@@ -31,6 +32,9 @@ CLI::Option* add_integer_flag(CLI::App& app, const std::string& flag, T& target,
       ->type_name("N")
       ->default_str(std::to_string(target));
 }
+
+/// `--gc-log`, `--gc-log-format` and `--trace`.
+void add_log_flags(CLI::App& app, LogRequest& request);
 
 /// What decides a Configuration. A command adds the groups that apply to it; the rest keep their
 /// defaults.

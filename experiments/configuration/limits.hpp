@@ -11,6 +11,8 @@ namespace gclab {
 /// Of mutators, and of GC workers.
 inline constexpr int max_threads = 4096;
 
+inline constexpr int max_iterations = 1'000'000;
+
 /// The cores that this process may run on.
 int usable_cores();
 

@@ -1,0 +1,1 @@
+gclab_library(terminal gclab_results gclab_statistics)

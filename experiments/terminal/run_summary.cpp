@@ -1,0 +1,218 @@
+#include "experiments/terminal/run_summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
+
+#include "experiments/results/checksums.hpp"
+#include "experiments/statistics/breakdown.hpp"
+#include "experiments/statistics/distribution.hpp"
+#include "experiments/terminal/text_table.hpp"
+
+namespace gclab {
+namespace {
+
+using Phrases = std::vector<std::string>;
+
+std::string listed(const Phrases& phrases) { return fmt::format("{}", fmt::join(phrases, ", ")); }
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// `1,280,000`
+std::string grouped(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
+
+/// Only the percentiles that there are enough samples for.
+std::string describe_spread(const Distribution& times) {
+  Phrases phrases;
+  for (const double percent : {50.0, 99.0, 99.9}) {
+    if (const auto time = times.percentile(percent / 100)) {
+      phrases.push_back(fmt::format("p{:g} {}", percent, to_string(*time)));
+    }
+  }
+  phrases.push_back("max " + to_string(times.max()));
+  return listed(phrases);
+}
+
+void add_pause_rows(TextTable& table, const Iteration& iteration) {
+  const Timeline& timeline = iteration.timeline;
+  if (timeline.pauses.empty()) return table.add({"pauses", "none"});
+  Phrases kinds;
+  for (const auto& [kind, name] : {std::pair{CollectionKind::young, "young"},
+                                   {CollectionKind::full, "full"},
+                                   {CollectionKind::other, "other"}}) {
+    const auto count = std::ranges::count(timeline.pauses, kind, &Pause::kind);
+    if (count > 0) kinds.push_back(fmt::format("{} {}", count, name));
+  }
+  const Distribution lengths{pause_lengths(timeline)};
+  table.add({"pauses", fmt::format("{}: {} in all, {:.1f}% of the run", listed(kinds),
+                                   to_string(lengths.total()),
+                                   100 * seconds(lengths.total()) / seconds(iteration.wall))});
+  table.add({"", describe_spread(lengths)});
+  const char* topic = "phases";
+  for (const PhaseTime& phase : time_by_phase(timeline)) {
+    table.add(
+        {std::exchange(topic, ""), fmt::format("{:>7}  {}", to_string(phase.time), phase.name)});
+  }
+}
+
+std::string describe_stalls(const Timeline& timeline) {
+  const TimelineSummary summary = summarize(timeline);
+  if (summary.stall_total == Duration{}) return "none";
+  const std::string text = fmt::format("{} in all; {} above {}", to_string(summary.stall_total),
+                                       timeline.stalls.size(), to_string(Stall::threshold));
+  if (timeline.stalls.empty()) return text;
+  return text + ": " + describe_spread(Distribution{stall_lengths(timeline)});
+}
+
+std::string describe_leak(const Iteration& iteration) {
+  if (iteration.leaked == 0_B) return "nothing";
+  const std::string text =
+      fmt::format("{} bytes ({})", grouped(iteration.leaked.count), to_string(iteration.leaked));
+  if (iteration.leaked_at_exit == 0_B) return text;
+  return fmt::format("{}, of which {} was in use to the end", text,
+                     to_string(iteration.leaked_at_exit));
+}
+
+void add_counter_rows(TextTable& table, const char* topic,
+                      const std::map<std::string, std::uint64_t>& counters) {
+  for (const auto& [name, count] : counters) {
+    table.add({std::exchange(topic, ""), fmt::format("{} {}", grouped(count), name)});
+  }
+}
+
+/// The thread that kept the stops waiting longest in all, by being the last to arrive.
+std::string describe_straggler(const Timeline& timeline) {
+  std::map<int, std::vector<Duration>> delays;
+  for (const Pause& pause : timeline.pauses) {
+    if (pause.straggler >= 0) delays[pause.straggler].push_back(pause.time_to_safepoint);
+  }
+  if (delays.empty()) return "No stop had to wait for a thread.\n";
+  const auto total = [](const auto& entry) { return Distribution{entry.second}.total(); };
+  const auto& [thread, waits] = *std::ranges::max_element(delays, {}, total);
+  return fmt::format("The straggler is {}: last to arrive at {} of {}, after up to {}.\n",
+                     timeline.threads.at(thread).name, waits.size(),
+                     counted(timeline.pauses.size(), "stop"), to_string(std::ranges::max(waits)));
+}
+
+std::string describe_safepoints(const Timeline& timeline) {
+  if (timeline.threads.size() < 2 || timeline.pauses.empty()) return {};
+  constexpr std::size_t most_rows = 12;
+  std::vector<ThreadRecord> threads = timeline.threads;
+  std::ranges::stable_sort(threads, std::greater{}, &ThreadRecord::total_time_to_safepoint);
+  TextTable table{"<>>>"};
+  table.add({"time to safepoint", "awaited", "total", "max"});
+  for (const ThreadRecord& thread : std::span{threads}.first(std::min(most_rows, threads.size()))) {
+    table.add({thread.name, std::to_string(thread.times_awaited),
+               to_string(thread.total_time_to_safepoint), to_string(thread.max_time_to_safepoint)});
+  }
+  if (threads.size() > most_rows)
+    table.add({fmt::format("and {} more", threads.size() - most_rows)});
+  return "\n" + table.text() + describe_straggler(timeline);
+}
+
+Phrases comparison_row(const Invocation& invocation, bool with_latency) {
+  const std::string& collector = invocation.configuration.collector;
+  if (invocation.status == Status::crash) return {collector, "crashed"};
+  if (invocation.status == Status::timeout) return {collector, "timed out"};
+  const Iteration& iteration = invocation.iteration;
+  const TimelineSummary summary = summarize(iteration.timeline);
+  const bool finished = invocation.status == Status::ok;
+  // Another runtime tells less about itself, and a zero would claim too much.
+  const auto ours = [&](const std::string& text) {
+    return invocation.peer.version.empty() ? text : "-";
+  };
+  Phrases row{collector,
+              to_string(iteration.wall),
+              to_string(iteration.cpu),
+              std::to_string(summary.pauses),
+              to_string(summary.pause_total),
+              to_string(summary.pause_max),
+              ours(to_string(summary.stall_max)),
+              ours(to_string(iteration.leaked))};
+  if (with_latency) {
+    const auto tail = Distribution{request_latencies(iteration.timeline)}.percentile(0.99);
+    row.push_back(finished && tail ? to_string(*tail) : "-");
+  }
+  row.push_back(finished ? checksum_text(iteration.checksum) : "out of memory");
+  return row;
+}
+
+std::string describe_failure(const Invocation& invocation, Bytes whole_run) {
+  const Iteration& iteration = invocation.iteration;
+  std::string text =
+      fmt::format("{}: {}\n", invocation.configuration.collector, invocation.failure);
+  if (invocation.status != Status::oom || iteration.allocated == 0_B) return text;
+  text += "  Its row covers only the first " + to_string(iteration.allocated) + " allocated";
+  if (whole_run > 0_B)
+    text += fmt::format(", {}% of a whole run", iteration.allocated * 100 / whole_run);
+  return text + ".\n";
+}
+
+}  // namespace
+
+std::string describe_conditions(const Configuration& configuration) {
+  Phrases phrases{"heap " + to_string(configuration.heap), counted(configuration.threads, "thread"),
+                  counted(configuration.gc_threads, "GC thread"),
+                  fmt::format("seed {}", configuration.seed)};
+  if (!configuration.parameters.empty())
+    phrases.push_back(assignments_text(configuration.parameters));
+  return listed(phrases);
+}
+
+std::string describe_briefly(const Iteration& iteration) {
+  const TimelineSummary summary = summarize(iteration.timeline);
+  return fmt::format("{} wall, {} CPU, {}, {} in all, max {}", to_string(iteration.wall),
+                     to_string(iteration.cpu), counted(summary.pauses, "pause"),
+                     to_string(summary.pause_total), to_string(summary.pause_max));
+}
+
+std::string describe_in_full(const Iteration& iteration) {
+  const Timeline& timeline = iteration.timeline;
+  TextTable table{"<<"};
+  table.add({"checksum", iteration.status == Status::ok ? checksum_text(iteration.checksum)
+                                                        : "none: the run ran out of memory"});
+  table.add({"time",
+             fmt::format("{} wall, {} CPU", to_string(iteration.wall), to_string(iteration.cpu))});
+  add_pause_rows(table, iteration);
+  table.add({"stalls", describe_stalls(timeline)});
+  if (!timeline.latencies.empty()) {
+    table.add({"latency", describe_spread(Distribution{request_latencies(timeline)})});
+  }
+  table.add({"memory", fmt::format("{} allocated; at the peak, {} in the heap and {} resident",
+                                   to_string(iteration.allocated), to_string(iteration.peak_heap),
+                                   to_string(iteration.peak_rss))});
+  table.add({"leaked", describe_leak(iteration)});
+  add_counter_rows(table, "counters", timeline.counters);
+  add_counter_rows(table, "hardware", iteration.hardware_counters);
+  return table.text() + describe_safepoints(timeline);
+}
+
+std::string comparison_table(std::span<const Invocation> invocations) {
+  Bytes whole_run;
+  bool with_latency = false;
+  for (const Invocation& invocation : invocations) {
+    if (invocation.status != Status::ok) continue;
+    whole_run = std::max(whole_run, invocation.iteration.allocated);
+    with_latency |= !invocation.iteration.timeline.latencies.empty();
+  }
+
+  Phrases titles{"collector", "wall",      "CPU",       "pauses",
+                 "paused",    "max pause", "max stall", "leaked"};
+  if (with_latency) titles.emplace_back("p99 latency");
+  titles.emplace_back("checksum");
+  TextTable table{'<' + std::string(titles.size() - 2, '>') + '<'};
+  table.add(titles);
+  std::string failures;
+  for (const Invocation& invocation : invocations) {
+    table.add(comparison_row(invocation, with_latency));
+    if (invocation.status != Status::ok) failures += describe_failure(invocation, whole_run);
+  }
+  return table.text() + (failures.empty() ? "" : "\n" + failures);
+}
+
+}  // namespace gclab

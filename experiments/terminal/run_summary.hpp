@@ -1,0 +1,24 @@
+#pragma once
+
+// What `run` and `compare` print for people.
+
+#include <span>
+#include <string>
+
+#include "experiments/results/invocation.hpp"
+
+namespace gclab {
+
+/// The heap, threads, seed and parameters, on one line.
+std::string describe_conditions(const Configuration& configuration);
+
+/// Times and pauses, on one line.
+std::string describe_briefly(const Iteration& iteration);
+
+/// Everything that was measured, a topic a line.
+std::string describe_in_full(const Iteration& iteration);
+
+/// A row for each invocation, and below them why any failed.
+std::string comparison_table(std::span<const Invocation> invocations);
+
+}  // namespace gclab

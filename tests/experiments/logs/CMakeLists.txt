@@ -1,0 +1,1 @@
+gclab_tests(logs gclab_logs gclab_jvm_logs)
