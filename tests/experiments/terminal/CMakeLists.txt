@@ -1,0 +1,1 @@
+gclab_tests(terminal gclab_terminal)
