@@ -38,6 +38,12 @@ std::vector<PhaseTime> time_by_phase(const Timeline& timeline) {
   for (const Collection& collection : timeline.collections) {
     for (const Phase& phase : collection.phases) add(phase.name, phase.length);
   }
+  if (timeline.collections.empty()) {
+    static constexpr std::array kinds{"young pauses", "full pauses", "other pauses"};
+    for (const Pause& pause : timeline.pauses) {
+      add(kinds[static_cast<std::size_t>(pause.kind)], pause.length - pause.time_to_safepoint);
+    }
+  }
   add("other", uncovered);
   return parts;
 }

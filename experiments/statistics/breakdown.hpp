@@ -31,7 +31,8 @@ struct PhaseTime {
 };
 
 /// Splits the total pause time: "time to safepoint", each of the collector's phases in the order
-/// first seen, and "other" for what no phase covers. Parts that took no time are left out.
+/// first seen, and "other" for what no phase covers. Parts that took no time are left out. A
+/// timeline without phases, as from a GC log, is split by the kind of pause instead.
 std::vector<PhaseTime> time_by_phase(const Timeline& timeline);
 
 }  // namespace gclab

@@ -1,0 +1,1 @@
+gclab_library(figures gclab_results gclab_statistics gclab_process)

@@ -1,0 +1,68 @@
+#include "experiments/figures/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "experiments/figures/gnuplot.hpp"
+#include "experiments/figures/panels.hpp"
+#include "experiments/figures/thinning.hpp"
+
+namespace gclab {
+namespace {
+
+Scene comparison_scene(std::span<const Invocation> invocations) {
+  std::vector<std::string> collectors;
+  std::map<std::string, std::vector<const Invocation*>> runs;
+  for (const Invocation& invocation : invocations) {
+    const std::string& collector = invocation.configuration.collector;
+    if (!runs.contains(collector)) collectors.push_back(collector);
+    runs[collector].push_back(&invocation);
+  }
+  const Configuration& shared = invocations.front().configuration;
+  Scene scene{fmt::format("{}, heap of {}, {} thread{}", shared.workload, to_string(shared.heap),
+                          shared.threads, shared.threads == 1 ? "" : "s")};
+  const Palette palette{collectors};
+  for (const std::string& collector : collectors) {
+    scene.subjects.push_back(subject_of(collector, palette.style_of(collector), runs[collector]));
+  }
+  return scene;
+}
+
+Panel leak_panel(const Scene& scene) {
+  Panel panel = bar_panel("Garbage that a full collection leaves", "leaked (MiB)");
+  for (const Subject& subject : scene.subjects) {
+    // Peers are named `runtime:collector`, and their leaks are not measured.
+    if (subject.shown == nullptr || subject.name.find(':') != std::string::npos) continue;
+    add_bar(panel, subject.name, subject.style, Estimate{mebibytes(subject.leaked)},
+            subject.leaked == Bytes{} ? "none" : to_string(subject.leaked));
+  }
+  panel.height = Panel{}.height;
+  return panel;
+}
+
+}  // namespace
+
+void write_comparison_figures(std::span<const Invocation> invocations,
+                              const std::filesystem::path& out) {
+  const Scene scene = comparison_scene(invocations);
+  Figure figure = timeline_figure("pauses", scene);
+  const auto add = [&figure](Panel panel, std::string title) {
+    panel.title = std::move(title);
+    figure.panels.push_back(std::move(panel));
+  };
+  add(pause_percentile_panel(scene), "Pauses, and stalls (open shapes)");
+  if (Panel leaks = leak_panel(scene); leaks.has_data()) figure.panels.push_back(std::move(leaks));
+  if (Panel latency = percentile_panel(scene, request_latencies, "latency"); latency.has_data()) {
+    add(std::move(latency), "Requests, timed from when they were due");
+    add(utilization_panel(scene, UtilizationKind::minimum), "Minimum mutator utilisation");
+  }
+  for (const Subject& subject : scene.subjects) {
+    figure.legend.push_back({subject.name, Mark::curve, subject.style});
+  }
+  std::filesystem::create_directories(out);
+  draw_figures({&figure, 1}, out);
+}
+
+}  // namespace gclab

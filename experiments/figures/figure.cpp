@@ -1,0 +1,55 @@
+#include "experiments/figures/figure.hpp"
+
+#include <algorithm>
+
+namespace gclab {
+
+bool Panel::has_data() const {
+  return std::ranges::any_of(
+      series, [](const Series& one) { return one.mark != Mark::failure && !one.points.empty(); });
+}
+
+std::vector<LegendEntry> legend_of(const std::vector<Panel>& panels) {
+  std::vector<LegendEntry> legend;
+  bool has_failures = false;
+  for (const Panel& panel : panels) {
+    for (const Series& series : panel.series) {
+      if (series.points.empty()) continue;
+      has_failures |= series.mark == Mark::failure;
+      const bool is_listed = series.mark == Mark::measurements || series.mark == Mark::curve ||
+                             series.mark == Mark::segment;
+      if (is_listed && std::ranges::count(legend, series.name, &LegendEntry::text) == 0) {
+        legend.push_back({series.name, series.mark, series.style});
+      }
+    }
+  }
+  if (has_failures) legend.push_back({"did not finish", Mark::failure});
+  return legend;
+}
+
+Panel bar_panel(std::string title, std::string quantity) {
+  return {.title = std::move(title),
+          .x = {.label = std::move(quantity), .includes = {0}},
+          .y = {.scale = Axis::Scale::rows}};
+}
+
+double add_row(Panel& panel, std::string name) {
+  constexpr double row_height = 0.17;
+  const auto row = static_cast<double>(panel.y.ticks.size());
+  panel.y.ticks.push_back({row, std::move(name)});
+  panel.height = row_height * (row + 1.4);
+  return row;
+}
+
+void add_bar(Panel& panel, const std::string& name, Style style, std::optional<Estimate> value,
+             std::string text) {
+  const double row = add_row(panel, name);
+  double end = 0;
+  if (value) {
+    panel.series.push_back({name, Mark::bar, style, {{value->value, row, value->interval}}});
+    end = value->interval ? value->interval->high : value->value;
+  }
+  panel.labels.push_back({end, row, std::move(text)});
+}
+
+}  // namespace gclab

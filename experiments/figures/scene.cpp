@@ -1,0 +1,52 @@
+#include "experiments/figures/scene.hpp"
+
+#include <algorithm>
+
+namespace gclab {
+
+Distribution Subject::pooled(Sampler sampler) const {
+  std::vector<Duration> samples;
+  for (const Timeline* run : runs) {
+    const std::vector<Duration> more = sampler(*run);
+    samples.insert(samples.end(), more.begin(), more.end());
+  }
+  return Distribution{std::move(samples)};
+}
+
+Subject subject_of(std::string name, Style style, std::vector<const Invocation*> invocations) {
+  const auto has_events = [](const Invocation* run) {
+    return run->status == Status::ok || run->status == Status::oom;
+  };
+  std::ranges::stable_sort(invocations, {},
+                           [](const Invocation* run) { return run->iteration.wall; });
+  const auto failed = std::ranges::find_if(
+      invocations, [](const Invocation* run) { return run->status != Status::ok; });
+  const Invocation* shown =
+      failed != invocations.end() ? *failed : invocations[invocations.size() / 2];
+  Subject subject{.name = std::move(name),
+                  .style = style,
+                  .shown = has_events(shown) ? &shown->iteration.timeline : nullptr,
+                  .status = shown->status,
+                  .heap = shown->configuration.heap,
+                  .leaked = shown->iteration.leaked};
+  for (const Invocation* run : invocations) {
+    if (has_events(run)) subject.runs.push_back(&run->iteration.timeline);
+  }
+  return subject;
+}
+
+std::string_view outcome_text(Status status) {
+  switch (status) {
+    case Status::oom:
+      return "out of memory";
+    case Status::timeout:
+      return "timed out";
+    case Status::crash:
+      return "crashed";
+    case Status::ok:
+      break;
+  }
+  return "finished";
+}
+
+}  // namespace gclab
