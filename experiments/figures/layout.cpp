@@ -36,7 +36,7 @@ FittedAxis fit_linear(Interval data, double most_ticks) {
 FittedAxis fit_logarithmic(Interval data, double most_ticks) {
   const double air = std::max(std::pow(data.high / data.low, 0.05), 1.1);
   FittedAxis axis{{data.low / air, data.high * air}, true};
-  if (data.high < 4 * data.low) axis.range = {data.low / 1.8, data.high * 1.8};
+  if (data.high < 4 * data.low) axis.range = {data.low / 2.3, data.high * 2.3};
   const double decades = std::log10(axis.range.high / axis.range.low);
   const auto stride = static_cast<int>(std::ceil(decades / most_ticks));
   for (int power = -12; power <= 18; ++power) {

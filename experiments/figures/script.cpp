@@ -27,8 +27,12 @@ std::string doubling(char special, std::string_view text) {
 }
 
 /// Between single quotes gnuplot expands nothing: no backquote, macro or escape.
-std::string literal(const std::string& text) {
-  return "'" + doubling('\'', on_one_line(text)) + "'";
+std::string literal(std::string text) {
+  // Its SVG terminal escapes all markup but a character reference, so that is broken up.
+  for (auto at = text.find("&#"); at != std::string::npos; at = text.find("&#", at)) {
+    text.insert(at + 1, " ");
+  }
+  return "'" + doubling('\'', on_one_line(std::move(text))) + "'";
 }
 
 int filled_point_type(Shape shape) {
