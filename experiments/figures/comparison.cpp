@@ -33,10 +33,10 @@ Scene comparison_scene(std::span<const Invocation> invocations) {
 Panel leak_panel(const Scene& scene) {
   Panel panel = bar_panel("Garbage that a full collection leaves", "leaked (MiB)");
   for (const Subject& subject : scene.subjects) {
-    // Peers are named `runtime:collector`, and their leaks are not measured.
-    if (subject.shown == nullptr || subject.name.find(':') != std::string::npos) continue;
-    add_bar(panel, subject.name, subject.style, Estimate{mebibytes(subject.leaked)},
-            subject.leaked == Bytes{} ? "none" : to_string(subject.leaked));
+    if (!subject.leaked) continue;
+    const Bytes leaked = *subject.leaked;
+    add_bar(panel, subject.name, subject.style, Estimate{mebibytes(leaked)},
+            leaked == Bytes{} ? "none" : to_string(leaked));
   }
   panel.height = Panel{}.height;
   return panel;
@@ -58,9 +58,11 @@ void write_comparison_figures(std::span<const Invocation> invocations,
     add(std::move(latency), "Requests, timed from when they were due");
     add(utilization_panel(scene, UtilizationKind::minimum), "Minimum mutator utilisation");
   }
+  std::vector<LegendEntry> collectors;
   for (const Subject& subject : scene.subjects) {
-    figure.legend.push_back({subject.name, Mark::curve, subject.style});
+    collectors.push_back({subject.name, Mark::curve, subject.style});
   }
+  figure.legend.insert(figure.legend.begin(), collectors.begin(), collectors.end());
   std::filesystem::create_directories(out);
   draw_figures({&figure, 1}, out);
 }

@@ -51,11 +51,12 @@ FittedAxis fit_logarithmic(Interval data, double most_ticks) {
   return axis;
 }
 
-FittedAxis fit_percentiles(double highest, double most_ticks) {
-  const double reach = std::max(100 / (100 - highest), 10.0);
-  FittedAxis axis{{1, reach * std::pow(reach, 0.04)}, true, {{1, "0"}}};
+FittedAxis fit_percentiles(Interval data, double most_ticks) {
+  const double reach = std::max(100 / (100 - data.high), 10.0);
+  const double air = std::pow(reach, 0.04);
+  FittedAxis axis{{(data.low < 50 ? 1 : 2) / air, reach * air}, true, {{1, "0"}}};
   const auto nines = static_cast<int>(std::log10(axis.range.high));
-  if (nines <= 2) axis.ticks.push_back({2, "50"});
+  if (nines <= 2 || data.low >= 50) axis.ticks.push_back({2, "50"});
   const int stride = nines > most_ticks ? 2 : 1;
   for (int count = stride; count <= nines; count += stride) {
     const double position = std::pow(10, count);
@@ -73,7 +74,7 @@ FittedAxis fit_axis(const Axis& axis, std::vector<double> values, double most_ti
   if (axis.scale == logarithmic) std::erase_if(values, [](double value) { return value <= 0; });
   if (values.empty()) values.push_back(1);
   const auto [low, high] = std::ranges::minmax(values);
-  FittedAxis fitted = axis.scale == percentile    ? fit_percentiles(high, most_ticks)
+  FittedAxis fitted = axis.scale == percentile    ? fit_percentiles({low, high}, most_ticks)
                       : axis.scale == logarithmic ? fit_logarithmic({low, high}, most_ticks)
                                                   : fit_linear({low, high}, most_ticks);
   if (!axis.ticks.empty()) fitted.ticks = axis.ticks;

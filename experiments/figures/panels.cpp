@@ -69,7 +69,9 @@ Panel occupancy_lane(const Subject& subject) {
     facts.emplace_back(outcome_text(subject.status));
     lane.series.push_back({facts.back(), Mark::failure, {}, {{seconds(subject.shown->length), 0}}});
   }
-  if (subject.leaked > Bytes{}) facts.push_back(to_string(subject.leaked) + " leaked");
+  if (const Bytes leaked = subject.leaked.value_or(Bytes{}); leaked > Bytes{}) {
+    facts.push_back(to_string(leaked) + " leaked");
+  }
   if (!facts.empty()) lane.title += fmt::format(": {}", fmt::join(facts, ", "));
   return lane;
 }
@@ -95,7 +97,7 @@ std::vector<Point> percentile_points(const Distribution& samples) {
   };
   const auto count = static_cast<double>(samples.count());
   for (int step = 0;; ++step) {
-    const double one_in = std::pow(10, step / steps_in_decade);
+    const double one_in = std::max(2.0, std::pow(10, (step + 2) / steps_in_decade));
     if (one_in >= count) break;
     add(one_in, samples.at(1 - (1 / one_in)));
   }

@@ -13,7 +13,8 @@ namespace gclab {
 /// A row for each subject: its pauses and stalls over time, and beside them its heap occupancy.
 Figure timeline_figure(std::string name, const Scene& scene);
 
-/// Each curve ends at the highest percentile that its samples support, which is their maximum.
+/// Each curve runs from the median to the highest percentile that its samples support, which is
+/// their maximum.
 Panel percentile_panel(const Scene& scene, Sampler sampler, std::string quantity);
 
 /// Percentiles of pauses, with those of stalls as second curves.

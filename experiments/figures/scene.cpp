@@ -27,8 +27,9 @@ Subject subject_of(std::string name, Style style, std::vector<const Invocation*>
                   .style = style,
                   .shown = has_events(shown) ? &shown->iteration.timeline : nullptr,
                   .status = shown->status,
-                  .heap = shown->configuration.heap,
-                  .leaked = shown->iteration.leaked};
+                  .threads = shown->configuration.threads,
+                  .heap = shown->configuration.heap};
+  if (has_events(shown) && shown->peer.version.empty()) subject.leaked = shown->iteration.leaked;
   for (const Invocation* run : invocations) {
     if (has_events(run)) subject.runs.push_back(&run->iteration.timeline);
   }

@@ -2,6 +2,7 @@
 
 // Runs that are drawn side by side: one case on several collectors, or several GC logs.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,8 +24,12 @@ struct Subject {
   /// The one run that is drawn over time; null if there is none, or its times are unknown.
   const Timeline* shown = nullptr;
   Status status = Status::ok;
+  /// How many mutators share the stalls.
+  int threads = 1;
   /// Zero where unknown.
-  Bytes heap, leaked;
+  Bytes heap;
+  /// Not measured in other runtimes.
+  std::optional<Bytes> leaked;
 
   Distribution pooled(Sampler sampler) const;
 };

@@ -91,10 +91,10 @@ reset
 set encoding utf8
 if (format eq 'svg') {{
   set terminal svg size 144*width,144*height font 'Helvetica,Arial,sans-serif,8' fontscale 2 linewidth 2 dashlength 1 noenhanced background 'white'
-  dot = 2
+  dot = 2; snug = 0.35
 }} else {{
-  set terminal pdfcairo size width,height font 'Helvetica,8' fontscale 0.75 linewidth 1 dashlength 0.5 noenhanced
-  dot = 0.9
+  set terminal pdfcairo size width,height font 'Helvetica,8' fontscale 0.75 linewidth 2 dashlength 1 noenhanced
+  dot = 1; snug = 1
 }}
 set output name.'.'.format
 data = name.'.csv'  # panel, series, x, y, low, high, percent
@@ -148,7 +148,7 @@ set multiplot)",
     line("unset logscale {0}; set {0}range [{1:.9g}:{2:.9g}]{3}", name, axis.range.low,
          axis.range.high, axis.logarithmic ? fmt::format("; set logscale {}", name) : "");
     line("set {}tics ({}) offset {}", name, fmt::join(ticks, ", "),
-         name == 'x' ? "0,0.35" : "0.6,0");
+         name == 'x' ? "0,0.4*snug" : "0.6*snug,0");
   }
 
   void write_panel(const Panel& panel, const PlacedPanel& placed) {
@@ -226,7 +226,10 @@ set multiplot)",
       case Mark::curve:
       case Mark::second_curve:
         plot(xy, fmt::format("with linespoints {} {} pointnumber {}", stroke, shape,
-                             std::min<std::size_t>(count, 5)));
+                             std::min<std::size_t>(count, 4)));
+        // The last point is often the one that matters: a maximum.
+        plots.push_back(fmt::format("data skip {} every ::0::0 using {} with points {} {}",
+                                    rows_before_ + count - 1, xy, shape, colour));
         break;
       case Mark::spikes:
         plot(xy, "with impulses lw 0.7 " + colour);

@@ -1,0 +1,133 @@
+#include "experiments/report/metrics.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "experiments/figures/thinning.hpp"
+#include "experiments/statistics/breakdown.hpp"
+
+namespace gclab {
+namespace {
+
+constexpr double tail_fraction = 0.999;
+
+double positive_seconds(Duration time) { return seconds(std::max(time, Duration{1})); }
+
+template <typename Measure>
+std::optional<Estimate> mean_over(const Cell& cell, Measure measure) {
+  if (!cell.finished()) return std::nullopt;
+  return estimate_mean(cell.samples(measure));
+}
+
+std::optional<Estimate> overhead_over(const Cell& cell, double (*cost)(const Iteration&),
+                                      double ideal) {
+  if (ideal <= 0) return std::nullopt;
+  return mean_over(cell, [=](const Iteration& run) { return cost(run) / ideal; });
+}
+
+std::optional<Estimate> pooled_value(const Cell& cell, std::optional<Duration> value) {
+  if (!cell.finished() || !value || *value == Duration{}) return std::nullopt;
+  return Estimate{milliseconds(*value)};
+}
+
+/// Other runtimes report zero for what they do not measure.
+std::optional<Estimate> unless_zero(std::optional<Estimate> value) {
+  return value && value->value > 0 ? value : std::nullopt;
+}
+
+}  // namespace
+
+double wall_seconds(const Iteration& run) { return positive_seconds(run.wall); }
+
+double cpu_seconds(const Iteration& run) { return positive_seconds(run.cpu); }
+
+std::string Metric::label() const {
+  return unit.empty() ? std::string{name} : fmt::format("{} ({})", name, unit);
+}
+
+const Metric metrics::time{"time", "s", false, [](const Case&, const Cell& cell) {
+                             return mean_over(cell, wall_seconds);
+                           }};
+
+const Metric metrics::cpu_time{"CPU time", "s", false, [](const Case&, const Cell& cell) {
+                                 return mean_over(cell, cpu_seconds);
+                               }};
+
+const Metric metrics::mutator_time{"mutator time", "s", false, [](const Case&, const Cell& cell) {
+                                     const int threads = cell.runs.front()->configuration.threads;
+                                     return mean_over(cell, [threads](const Iteration& run) {
+                                       return seconds(gclab::mutator_time(run.timeline, threads));
+                                     });
+                                   }};
+
+const Metric metrics::wall_overhead{"time overhead", "", false,
+                                    [](const Case& one, const Cell& cell) {
+                                      return overhead_over(cell, wall_seconds, one.ideal_wall);
+                                    }};
+
+const Metric metrics::cpu_overhead{"CPU overhead", "", false,
+                                   [](const Case& one, const Cell& cell) {
+                                     return overhead_over(cell, cpu_seconds, one.ideal_cpu);
+                                   }};
+
+const Metric metrics::allocation_rate{
+    "allocation rate", "GiB/s", false, [](const Case&, const Cell& cell) {
+      return unless_zero(mean_over(cell, [](const Iteration& run) {
+        return mebibytes(run.allocated) / 1024 / wall_seconds(run);
+      }));
+    }};
+
+const Metric metrics::peak_heap{"peak heap", "MiB", false, [](const Case&, const Cell& cell) {
+                                  return unless_zero(mean_over(cell, [](const Iteration& run) {
+                                    return mebibytes(run.peak_heap);
+                                  }));
+                                }};
+
+const Metric metrics::leaked{
+    "leaked", "MiB", false, [](const Case&, const Cell& cell) {
+      return cell.subject.leaked
+                 ? mean_over(cell, [](const Iteration& run) { return mebibytes(run.leaked); })
+                 : std::nullopt;
+    }};
+
+const Metric metrics::longest_interruption{
+    "longest pause or stall", "ms", true,
+    [](const Case&, const Cell& cell) { return pooled_value(cell, cell.worst_interruption()); }};
+
+const Metric metrics::tail_pause{"p99 pause", "ms", true, [](const Case&, const Cell& cell) {
+                                   return pooled_value(cell, cell.pauses.percentile(0.99));
+                                 }};
+
+const Metric metrics::median_latency{"p50 latency", "ms", true, [](const Case&, const Cell& cell) {
+                                       return pooled_value(cell, cell.latencies.percentile(0.5));
+                                     }};
+
+const Metric metrics::high_latency{"p99 latency", "ms", true, [](const Case&, const Cell& cell) {
+                                     return pooled_value(cell, cell.latencies.percentile(0.99));
+                                   }};
+
+const Metric metrics::tail_latency{"p99.9 latency", "ms", true, [](const Case&, const Cell& cell) {
+                                     return pooled_value(cell,
+                                                         cell.latencies.percentile(tail_fraction));
+                                   }};
+
+const Metric& deciding_metric(const Case& one) {
+  return one.serves_requests() ? metrics::tail_latency : metrics::time;
+}
+
+Ratio compare_cells(const Case& one, const Cell& subject, const Cell& baseline) {
+  const auto tail = [](const Iteration& run) {
+    return positive_seconds(Distribution{run.timeline.latencies}.at(tail_fraction));
+  };
+  double (*const measure)(const Iteration&) = one.serves_requests() ? +tail : wall_seconds;
+  const Contrast contrast{subject.samples(measure), baseline.samples(measure)};
+  const Ratio by_run = estimate_ratio({&contrast, 1});
+  if (!one.serves_requests()) return by_run;
+  // Percentiles are pooled, never averaged. Those of single runs only tell whether the gap is real.
+  const double pooled = positive_seconds(subject.latencies.at(tail_fraction)) /
+                        positive_seconds(baseline.latencies.at(tail_fraction));
+  return {{pooled}, (pooled > 1) == (by_run.value > 1) ? by_run.p_value : 1};
+}
+
+}  // namespace gclab

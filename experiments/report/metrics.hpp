@@ -1,0 +1,40 @@
+#pragma once
+
+// The numbers that describe a cell, defined once for figures, tables and findings.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "experiments/report/study.hpp"
+
+namespace gclab {
+
+/// Never zero, so that ratios and logarithms exist.
+double wall_seconds(const Iteration& run);
+double cpu_seconds(const Iteration& run);
+
+struct Metric {
+  std::string_view name;
+  std::string_view unit;
+  bool logarithmic = false;
+  /// Nothing if the cell did not finish, or has too few samples, or this was not measured.
+  std::optional<Estimate> (*of)(const Case&, const Cell&);
+
+  /// Such as "time (s)".
+  std::string label() const;
+};
+
+namespace metrics {
+extern const Metric time, cpu_time, mutator_time, wall_overhead, cpu_overhead, allocation_rate;
+extern const Metric peak_heap, leaked, longest_interruption, tail_pause;
+extern const Metric median_latency, high_latency, tail_latency;
+}  // namespace metrics
+
+/// What a case is judged by, where less is better: `tail_latency` if it serves requests, or `time`.
+const Metric& deciding_metric(const Case& one);
+
+/// The deciding metric of `subject` over that of `baseline`. Both have one.
+Ratio compare_cells(const Case& one, const Cell& subject, const Cell& baseline);
+
+}  // namespace gclab

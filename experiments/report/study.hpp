@@ -1,0 +1,79 @@
+#pragma once
+
+// Arranges invocations for comparison. A case is a workload under certain conditions: heap,
+// threads, seed and parameters. A system is a collector with certain settings: GC threads and
+// options. Both are named by what varies, and by nothing else.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "experiments/figures/scene.hpp"
+#include "experiments/report/inputs.hpp"
+#include "experiments/statistics/estimate.hpp"
+
+namespace gclab {
+
+/// The invocations of one case on one system, from one folder.
+struct Cell {
+  std::string collector;
+  /// Those that vary.
+  Assignments settings;
+  /// Empty if the study has one folder.
+  std::string folder;
+  std::vector<const Invocation*> runs;
+  Subject subject;
+  Distribution pauses, stalls, safepoints, latencies;
+
+  /// Only then are its times compared: the survivors among failed runs are no fair sample.
+  bool finished() const { return subject.status == Status::ok; }
+  Duration worst_interruption() const { return std::max(pauses.max(), stalls.max()); }
+
+  /// One value for each run.
+  template <typename Measure>
+  std::vector<double> samples(Measure measure) const {
+    std::vector<double> values;
+    values.reserve(runs.size());
+    for (const Invocation* run : runs) values.push_back(measure(run->iteration));
+    return values;
+  }
+};
+
+struct Case {
+  std::string workload;
+  /// Those that vary.
+  Assignments conditions;
+  std::string name;
+  std::vector<Cell> cells;
+  /// For lower-bound overheads, in seconds: the least that the workload cost outside pauses, on any
+  /// system and heap. Zero if nothing finished.
+  double ideal_wall = 0;
+  double ideal_cpu = 0;
+
+  /// Such a workload runs at a set rate, so it is judged by latency and not by time.
+  bool serves_requests() const;
+  const Cell* find(const std::string& system) const;
+  Scene scene() const;
+};
+
+struct Study {
+  std::vector<Case> cases;
+  /// The names of the cells' subjects, each once.
+  std::vector<std::string> systems;
+};
+
+/// The result points into `folders`.
+Study arrange(std::span<const Input<ResultFolder>> folders, const Palette& palette);
+
+/// Such as `splay heap=2x`, or `generational survivor-ratio=4 [before]`.
+std::string qualified_name(const std::string& base, const Assignments& varying,
+                           const std::string& folder = "");
+
+inline const std::string heap_axis = "heap";
+inline const std::string threads_axis = "threads";
+
+Assignments conditions_of(const Invocation& invocation);
+Assignments settings_of(const Invocation& invocation);
+
+}  // namespace gclab

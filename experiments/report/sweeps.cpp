@@ -1,0 +1,197 @@
+// Figures of one metric against one swept condition or setting, with a panel for each case.
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "experiments/figures/thinning.hpp"
+#include "experiments/report/metrics.hpp"
+#include "experiments/report/sections.hpp"
+
+namespace gclab {
+namespace {
+
+/// A cell's place in a sweep.
+struct Stop {
+  std::string value;
+  std::string series;
+  const Case* where = nullptr;
+  const Cell* cell = nullptr;
+};
+
+struct SweepPanel {
+  std::string title;
+  std::vector<Stop> stops;
+};
+
+std::vector<SweepPanel> sweep_along(const Study& study, const std::string& axis) {
+  std::vector<SweepPanel> panels;
+  for (const Case& one : study.cases) {
+    for (const Cell& cell : one.cells) {
+      Assignments conditions = one.conditions;
+      Assignments settings = cell.settings;
+      auto swept = conditions.contains(axis) ? conditions.extract(axis) : settings.extract(axis);
+      if (!swept) continue;
+      const std::string title = qualified_name(one.workload, conditions);
+      auto panel = std::ranges::find(panels, title, &SweepPanel::title);
+      if (panel == panels.end()) panel = panels.insert(panel, {title});
+      panel->stops.push_back(
+          {swept.mapped(), qualified_name(cell.collector, settings, cell.folder), &one, &cell});
+    }
+  }
+  return panels;
+}
+
+/// Where each value lies on the x axis.
+struct Positions {
+  Axis axis;
+  std::map<std::string, double> of;
+};
+
+/// Numbers with one suffix (`2x`, `3x`) lie at those numbers, sizes at their sizes, and words in
+/// their order. Heaps written in several ways lie at their bytes.
+Positions positions_of(const std::string& axis, std::span<const Stop> stops) {
+  Positions positions{{.label = axis}};
+  std::set<std::string> suffixes;
+  bool are_numbers = true;
+  for (const Stop& stop : stops) {
+    const char* const end = stop.value.data() + stop.value.size();
+    const auto [rest, error] = std::from_chars(stop.value.data(), end, positions.of[stop.value]);
+    are_numbers &= error == std::errc{};
+    suffixes.emplace(rest, end);
+  }
+  std::map<std::string, double> order;
+  for (const Stop& stop : stops) {
+    double& position = positions.of[stop.value];
+    if (!are_numbers) {
+      position = order.try_emplace(stop.value, static_cast<double>(order.size())).first->second;
+    } else if (suffixes.size() > 1) {
+      position = mebibytes(axis == heap_axis ? stop.cell->subject.heap : parse_size(stop.value));
+    }
+  }
+  if (suffixes == std::set<std::string>{"x"}) positions.axis.label += " / live size";
+  if (suffixes == std::set<std::string>{"min"}) positions.axis.label += " / minimum heap";
+  return positions;
+}
+
+/// Ticks are the swept values as they were written, less those that would collide.
+void choose_scale_and_ticks(Positions& positions) {
+  std::map<double, std::string> values;
+  for (const auto& [value, position] : positions.of) values[position] = value;
+  const double low = values.begin()->first;
+  const double high = values.rbegin()->first;
+  const bool logarithmic = low > 0 && high >= 16 * low;
+  if (logarithmic) positions.axis.scale = Axis::Scale::logarithmic;
+  const auto distance = [logarithmic](double from, double to) {
+    return logarithmic ? std::log(to / from) : to - from;
+  };
+  std::vector<Tick>& ticks = positions.axis.ticks;
+  for (auto& [position, value] : values) {
+    if (value.ends_with("min")) value.resize(value.size() - 3);
+    constexpr double characters_across = 24;
+    const auto crowds = [&, &here = position, &label = value](const Tick& before) {
+      const double needed = (static_cast<double>(before.label.size() + label.size()) / 2) + 0.7;
+      return distance(before.position, here) / distance(low, high) < needed / characters_across;
+    };
+    if (ticks.empty() || !crowds(ticks.back())) ticks.push_back({position, value});
+  }
+  positions.axis.includes = {low, high};
+}
+
+Panel metric_panel(const SweepPanel& sweep, const std::string& axis, const Metric& metric) {
+  Positions positions = positions_of(axis, sweep.stops);
+  choose_scale_and_ticks(positions);
+  Panel panel{.title = sweep.title,
+              .x = positions.axis,
+              .y = {metric.label(),
+                    metric.logarithmic ? Axis::Scale::logarithmic : Axis::Scale::linear,
+                    {0}}};
+  std::vector<Series> failures;
+  for (const Stop& stop : sweep.stops) {
+    std::vector<Series>& group = stop.cell->finished() ? panel.series : failures;
+    auto series = std::ranges::find(group, stop.series, &Series::name);
+    if (series == group.end()) {
+      series = group.insert(
+          series, {stop.series, stop.cell->finished() ? Mark::measurements : Mark::failure,
+                   stop.cell->subject.style});
+    }
+    const double x = positions.of[stop.value];
+    if (!stop.cell->finished()) {
+      series->points.push_back({x, static_cast<double>(series - group.begin())});
+    } else if (const auto value = metric.of(*stop.where, *stop.cell)) {
+      series->points.push_back({x, value->value, value->interval});
+    }
+  }
+  for (Series& series : panel.series) std::ranges::sort(series.points, {}, &Point::x);
+  for (Series& series : failures) {
+    series.name += ", did not finish";
+    panel.series.push_back(std::move(series));
+  }
+  return panel;
+}
+
+bool shows_something(const Panel& panel) {
+  return std::ranges::any_of(panel.series, [](const Series& series) {
+    return series.mark != Mark::failure &&
+           std::ranges::any_of(series.points, [](const Point& point) { return point.y > 0; });
+  });
+}
+
+void add_sweep(Page& page, const Study& study, const std::string& axis) {
+  const std::vector<SweepPanel> sweeps = sweep_along(study, axis);
+  std::string title = "Against " + axis;
+  std::vector<const Metric*> open{&metrics::time, &metrics::tail_latency};
+  std::vector<const Metric*> folded{&metrics::high_latency, &metrics::median_latency,
+                                    &metrics::tail_pause};
+  if (axis == heap_axis) {
+    title = "Heap size";
+    folded.insert(folded.begin(),
+                  {&metrics::wall_overhead, &metrics::cpu_overhead, &metrics::longest_interruption,
+                   &metrics::peak_heap, &metrics::leaked});
+  } else if (axis == threads_axis) {
+    title = "Thread scaling";
+    open.insert(open.begin(), &metrics::allocation_rate);
+    folded.insert(folded.begin(), &metrics::longest_interruption);
+  } else {
+    open.insert(open.end(), {&metrics::longest_interruption, &metrics::leaked});
+    folded.insert(folded.begin(), {&metrics::peak_heap, &metrics::cpu_overhead});
+  }
+  page.section(title);
+  page.paragraph(
+      "Means carry 95% confidence intervals; percentiles and maxima are over all invocations. "
+      "A cross at the top marks a collector that ran out of memory, crashed or timed out.");
+  const auto add = [&](const Metric& metric, bool is_folded) {
+    std::vector<Panel> panels;
+    for (const SweepPanel& sweep : sweeps) {
+      Panel panel = metric_panel(sweep, axis, metric);
+      if (shows_something(panel) || &metric == &metrics::time) panels.push_back(std::move(panel));
+    }
+    if (panels.empty()) return;
+    const std::string name = std::string{metric.name} + " against " + axis;
+    if (is_folded) page.begin_fold(name);
+    page.figures(name, 3, std::move(panels));
+    if (is_folded) page.end_fold();
+  };
+  for (const Metric* metric : open) add(*metric, false);
+  for (const Metric* metric : folded) add(*metric, true);
+}
+
+}  // namespace
+
+void add_sweeps(Page& page, const Study& study) {
+  std::set<std::string> axes;
+  for (const Case& one : study.cases) {
+    for (const auto& [name, value] : one.conditions) axes.insert(name);
+    for (const Cell& cell : one.cells) {
+      for (const auto& [name, value] : cell.settings) axes.insert(name);
+    }
+  }
+  for (const std::string& axis : {heap_axis, threads_axis}) {
+    if (axes.erase(axis) > 0) add_sweep(page, study, axis);
+  }
+  for (const std::string& axis : axes) add_sweep(page, study, axis);
+}
+
+}  // namespace gclab

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace gclab {
+
+/// dygraphs, and the files beside this one.
+extern const std::string_view page_styles;
+extern const std::string_view page_scripts;
+
+}  // namespace gclab
