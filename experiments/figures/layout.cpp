@@ -14,7 +14,7 @@ constexpr double column_width = 3.5;
 constexpr double text_line = 0.17;
 constexpr double edge = 0.08;
 
-Tick numbered(double position) { return {position, fmt::format("{:g}", position)}; }
+Tick numbered(double position) { return {position, fmt::format("{:.8g}", position)}; }
 
 FittedAxis fit_linear(Interval data, double most_ticks) {
   if (data.high <= data.low) data.high = data.low + 1;

@@ -73,6 +73,11 @@ std::optional<Duration> trailing_seconds(std::string_view text) {
 void Jdk8Parser::read(std::string_view line) {
   if (!pause_) depth_ = 0;
   if (line.starts_with("CommandLine flags:") && contains(line, "PrintGC")) log_.recognize();
+  if (constexpr std::string_view own = "CommandLine flags: --collector "; line.starts_with(own)) {
+    const std::string_view rest = line.substr(own.size());
+    log_.name_collector("gclab " + std::string{rest.substr(0, rest.find(' '))});
+    log_.recognize();
+  }
   std::size_t text_start = 0;
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (line[at] != '[' && line[at] != ']') continue;

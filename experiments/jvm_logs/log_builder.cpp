@@ -21,10 +21,6 @@ constexpr std::size_t most_warnings = 20;
 
 }  // namespace
 
-void LogBuilder::name_collector(std::string_view collector) {
-  if (!knows_collector()) log_.collector = collector;
-}
-
 void LogBuilder::mention(Stamp time) {
   if (!time) return;
   if (!origin_) origin_ = log_.origin = *time > longest_startup ? *time : Duration{};

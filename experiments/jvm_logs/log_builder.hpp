@@ -25,7 +25,7 @@ class LogBuilder {
   /// Notes that this is a GC log, even if no pause follows.
   void recognize() { recognized_ = true; }
   bool recognized() const { return recognized_; }
-  void name_collector(std::string_view collector);
+  void name_collector(std::string_view collector) { log_.collector = collector; }
   bool knows_collector() const { return !log_.collector.empty(); }
 
   /// The timeline starts no later than, and lasts at least until, each time that the log mentions.

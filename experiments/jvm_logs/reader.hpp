@@ -12,7 +12,7 @@
 namespace gclab {
 
 struct GcLog {
-  /// Such as "G1"; empty if the log does not tell.
+  /// Such as "G1" or "gclab mark-copy"; empty if the log does not tell.
   std::string collector;
   /// Pauses, allocation stalls and occupancy. It starts when the JVM did, or, if the log has no
   /// uptimes or begins in mid-run, at its first event.

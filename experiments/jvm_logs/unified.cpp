@@ -108,6 +108,11 @@ bool UnifiedParser::read_line_without_id(std::string_view line) {
     log_.mention(stamp_in(decorators));
     return true;
   }
+  // gclab's own logs say "Using Parallel" for the sake of other readers, and then the truth.
+  if (message.starts_with("Collector: gclab ")) {
+    log_.name_collector(message.substr(message.find(' ') + 1));
+    return true;
+  }
   const bool is_allocation = message.starts_with("Allocation Stall (");
   if (!is_allocation && !message.starts_with("Relocation Stall (")) return false;
   if (const auto length = trailing_milliseconds(message)) {

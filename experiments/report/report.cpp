@@ -29,23 +29,34 @@ std::string report_title(const ReportInputs& inputs) {
   return "gclab report: " + listed(names);
 }
 
-/// Logs take colours by file, since those compared are often of one collector.
+/// A log has its collector's colour, unless that would not tell it from another log.
+std::string colour_key(const Input<GcLog>& log, std::span<const Input<GcLog>> logs) {
+  const std::string& collector = log.content.collector;
+  const auto is_alike = [&](const Input<GcLog>& other) {
+    return other.content.collector == collector;
+  };
+  if (collector.empty() || std::ranges::count_if(logs, is_alike) > 1) return log.name;
+  constexpr std::string_view own = "gclab ";
+  return collector.starts_with(own) ? collector.substr(own.size()) : "hotspot:" + collector;
+}
+
 Palette report_palette(const ReportInputs& inputs) {
   std::vector<std::string> names;
   for (const auto& folder : inputs.folders) {
     for (const Invocation& run : folder.content.invocations)
       names.push_back(run.configuration.collector);
   }
-  for (const auto& log : inputs.logs) names.push_back(log.name);
+  for (const auto& log : inputs.logs) names.push_back(colour_key(log, inputs.logs));
   return Palette{names};
 }
 
 Scene log_scene(std::span<const Input<GcLog>> logs, const Palette& palette) {
   Scene scene{.name = "GC logs", .comparable = false};
-  for (const auto& [path, name, log] : logs) {
+  for (const auto& input : logs) {
+    const GcLog& log = input.content;
     scene.subjects.push_back(
-        {.name = name,
-         .style = palette.style_of(name),
+        {.name = input.name,
+         .style = palette.style_of(colour_key(input, logs)),
          .runs = {&log.timeline},
          .shown = log.has_times ? &log.timeline : nullptr,
          .threads = std::max(static_cast<int>(log.timeline.threads.size()), 1)});

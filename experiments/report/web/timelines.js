@@ -88,7 +88,7 @@ class ZoomGroup {
           valueFormatter: formatter(9, " s"),
           axisLabelWidth: 80,
         },
-        y: { axisLabelWidth: 64, pixelsPerLabel: 24, ...yAxis },
+        y: { axisLabelWidth: 78, pixelsPerLabel: 24, ...yAxis },
       },
       drawCallback: (/** @type {Dygraph} */ drawn) => this.follow(drawn.xAxisRange()),
     });

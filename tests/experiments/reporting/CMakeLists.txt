@@ -1,2 +1,3 @@
 # Statistics, GC logs, figures and reports share one program, which links once.
-gclab_tests(reporting gclab_figures gclab_jvm_logs)
+gclab_tests(reporting gclab_report gclab_logs)
+add_dependencies(reporting_tests gclab)

@@ -3,6 +3,7 @@
 // Made-up runs with known properties.
 
 #include <string>
+#include <vector>
 
 #include "experiments/results/invocation.hpp"
 
@@ -35,6 +36,16 @@ inline Invocation leaking(std::string collector, Duration wall, std::string work
                             .stalls = {{wall / 2, 7ms, Stall::Kind::free_cascade}},
                             .occupancy = {{0ms, 0_B}, {wall, 64_MiB}}};
   return run;
+}
+
+/// Three invocations like `run`, 1% apart in time.
+inline std::vector<Invocation> repeated(const Invocation& run) {
+  std::vector<Invocation> runs(3, run);
+  for (int number = 0; Invocation & copy : runs) {
+    copy.number = number;
+    copy.iteration.wall += run.iteration.wall * (number++ - 1) / 100;
+  }
+  return runs;
 }
 
 /// Would run a command in gnuplot, a script in HTML, and a formula in a spreadsheet.
