@@ -11,19 +11,26 @@ bool Panel::has_data() const {
 
 std::vector<LegendEntry> legend_of(const std::vector<Panel>& panels) {
   std::vector<LegendEntry> legend;
-  bool has_failures = false;
+  std::vector<const Series*> failures;
   for (const Panel& panel : panels) {
     for (const Series& series : panel.series) {
       if (series.points.empty()) continue;
-      has_failures |= series.mark == Mark::failure;
+      if (series.mark == Mark::failure) failures.push_back(&series);
       const bool is_listed = series.mark == Mark::measurements || series.mark == Mark::curve ||
-                             series.mark == Mark::segment;
+                             series.mark == Mark::second_curve || series.mark == Mark::segment;
       if (is_listed && std::ranges::count(legend, series.name, &LegendEntry::text) == 0) {
         legend.push_back({series.name, series.mark, series.style});
       }
     }
   }
-  if (has_failures) legend.push_back({"did not finish", Mark::failure});
+  // A collector that never finished has no line to explain the colour of its crosses.
+  for (const Series* series : failures) {
+    const auto colour = [](const LegendEntry& entry) { return entry.style.colour; };
+    if (std::ranges::count(legend, series->style.colour, colour) == 0) {
+      legend.push_back({series->name, Mark::failure, series->style});
+    }
+  }
+  if (!failures.empty()) legend.push_back({"did not finish", Mark::failure});
   return legend;
 }
 

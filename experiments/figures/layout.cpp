@@ -126,7 +126,7 @@ double left_margin(const Panel& panel) {
 void place_legend(const Figure& figure, Layout& layout) {
   double left = edge;
   for (const LegendEntry& entry : figure.legend) {
-    const double width = legend_sample_width + text_width(entry.text) + 0.18;
+    const double width = legend_sample_width + text_width(entry.text) + 0.22;
     if (left > edge && left + width > layout.width) {
       left = edge;
       layout.height += text_line;
@@ -157,7 +157,7 @@ Layout lay_out(const Figure& figure) {
     const double margin = std::min(left_margin(panel), 0.6 * cell_width);
     PlacedPanel placed{
         {(cell_width * static_cast<double>(index % columns)) + margin, layout.height + 0.21},
-        cell_width - margin - (has_colour_key ? 0.55 : 0.14)};
+        cell_width - margin - (has_colour_key ? 0.64 : 0.14)};
     fit_axes(panel, placed);
     const double below = panel.x.label.empty() ? 0.18 : 0.4;
     next_row = std::max(next_row, placed.corner.top + panel.height + below);

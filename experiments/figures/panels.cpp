@@ -178,10 +178,6 @@ Panel pause_percentile_panel(const Scene& scene) {
   return panel;
 }
 
-LegendEntry stall_curve_legend() {
-  return {"stalls from " + to_string(Stall::threshold), Mark::second_curve};
-}
-
 Panel utilization_panel(const Scene& scene, UtilizationKind kind) {
   const bool bounded = kind == UtilizationKind::bounded;
   Panel panel{.title = scene.name,
@@ -207,10 +203,13 @@ Panel utilization_panel(const Scene& scene, UtilizationKind kind) {
   return panel;
 }
 
-std::optional<Panel> heap_map_panel(const Scene& scene, const Subject& subject) {
+bool has_heap_map(const Subject& subject) {
+  return subject.shown != nullptr && !subject.shown->heap_maps.empty();
+}
+
+Panel heap_map_panel(const Scene& scene, const Subject& subject) {
   constexpr int columns = 80;
   constexpr std::size_t rows = 128;
-  if (subject.shown == nullptr || subject.shown->heap_maps.empty()) return std::nullopt;
   const std::vector<HeapMap>& maps = subject.shown->heap_maps;
   const Duration first = maps.front().time;
   const Duration step = std::max((subject.shown->length - first) / columns, Duration{1000});

@@ -2,7 +2,7 @@
 
 // The panels that are drawn from timelines, wherever those came from.
 
-#include <optional>
+#include <cstdint>
 #include <string>
 
 #include "experiments/figures/figure.hpp"
@@ -19,14 +19,15 @@ Panel percentile_panel(const Scene& scene, Sampler sampler, std::string quantity
 
 /// Percentiles of pauses, with those of stalls as second curves.
 Panel pause_percentile_panel(const Scene& scene);
-LegendEntry stall_curve_legend();
 
 enum class UtilizationKind : std::uint8_t { minimum, bounded };
 
 /// The worst over each subject's runs.
 Panel utilization_panel(const Scene& scene, UtilizationKind kind);
 
-/// Occupancy by block over time, if the run shown recorded any.
-std::optional<Panel> heap_map_panel(const Scene& scene, const Subject& subject);
+bool has_heap_map(const Subject& subject);
+
+/// Occupancy by block over time, for a subject that has a heap map.
+Panel heap_map_panel(const Scene& scene, const Subject& subject);
 
 }  // namespace gclab

@@ -105,7 +105,7 @@ set errorbars 0.6*dot
 set style fill solid noborder
 set style line 100 lc rgb '#e4e4e4' lw 0.5
 set palette defined (0 '#ffffe5', 1 '#fec44f', 2 '#cc4c02', 3 '#331303')
-set cbrange [0:100]; set cbtics 50 format '%g%%' offset -0.8,0
+set cbrange [0:100]; set cbtics ('empty' 0, 'half' 50, 'full' 100) offset -0.6,0
 set y2range [0:1]; unset y2tics; unset key
 set multiplot)",
          figure_.name, layout_.width, layout_.height);

@@ -17,7 +17,19 @@ namespace {
 
 /// These bound the size of the page and the time to draw it.
 constexpr std::size_t most_cases_in_detail = 24;
-constexpr std::size_t most_heap_maps = 12;
+constexpr std::size_t most_heap_maps = 16;
+
+/// Up to `most` of `items`, evenly spaced from the first to the last.
+template <typename Item>
+std::vector<Item> spread_over(const std::vector<Item>& items, std::size_t most) {
+  const std::size_t count = std::min(most, items.size());
+  std::vector<Item> chosen;
+  chosen.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    chosen.push_back(items[index * (items.size() - 1) / std::max<std::size_t>(count - 1, 1)]);
+  }
+  return chosen;
+}
 
 /// A panel for each scene that has something to show.
 template <typename MakePanel>
@@ -29,17 +41,12 @@ std::vector<Panel> panels_with_data(std::span<const Scene> scenes, MakePanel mak
   return panels;
 }
 
-/// Few scenes are drawn larger.
-std::size_t columns_for(std::span<const Panel> panels) {
-  return std::min<std::size_t>(panels.size(), 3);
-}
-
-void add_panels(Page& page, const std::string& name, std::vector<Panel> panels,
-                std::span<const LegendEntry> legend = {}) {
+/// Few panels are drawn larger.
+void add_panels(Page& page, const std::string& name, std::vector<Panel> panels) {
   if (panels.empty()) return;
   if (panels.size() == 1) panels.front().height *= 1.5;
-  const std::size_t columns = columns_for(panels);
-  page.figures(name, columns, std::move(panels), legend);
+  const std::size_t columns = std::min<std::size_t>(panels.size(), 3);
+  page.figures(name, columns, std::move(panels));
 }
 
 void add_percentiles(Page& page, std::span<const Scene> scenes) {
@@ -48,12 +55,8 @@ void add_percentiles(Page& page, std::span<const Scene> scenes) {
       "From all samples of all invocations. A curve ends at the highest percentile that its "
       "samples support, which is their maximum.");
   std::vector<Panel> pauses = panels_with_data(scenes, pause_percentile_panel);
-  const bool has_stalls = std::ranges::any_of(scenes, [](const Scene& scene) {
-    return percentile_panel(scene, stall_lengths, "").has_data();
-  });
   if (pauses.empty()) page.paragraph("There were no pauses or stalls.");
-  add_panels(page, "pause percentiles", std::move(pauses),
-             std::vector(has_stalls ? 1 : 0, stall_curve_legend()));
+  add_panels(page, "pause percentiles", std::move(pauses));
 
   const auto of = [scenes](Sampler sampler, const char* quantity) {
     return panels_with_data(
@@ -146,20 +149,24 @@ void add_phases(Page& page, std::span<const Scene> scenes) {
 }
 
 void add_heap_maps(Page& page, std::span<const Scene> scenes) {
-  std::vector<Panel> panels;
+  std::vector<std::pair<const Scene*, const Subject*>> mapped;
   for (const Scene& scene : scenes) {
     for (const Subject& subject : scene.subjects) {
-      if (auto panel = heap_map_panel(scene, subject)) panels.push_back(std::move(*panel));
+      if (has_heap_map(subject)) mapped.emplace_back(&scene, &subject);
     }
   }
-  if (panels.empty()) return;
+  if (mapped.empty()) return;
   page.section("Heap maps");
   page.paragraph(
       "How full each stretch of the heap is after the latest collection. Wide bands of middling "
       "colour are fragmentation.");
-  if (panels.size() > most_heap_maps) {
-    page.paragraph(fmt::format("These are the first {} of {}.", most_heap_maps, panels.size()));
-    panels.resize(most_heap_maps);
+  if (mapped.size() > most_heap_maps) {
+    page.paragraph(
+        fmt::format("These are {} of {}, evenly chosen.", most_heap_maps, mapped.size()));
+  }
+  std::vector<Panel> panels;
+  for (const auto& [scene, subject] : spread_over(mapped, most_heap_maps)) {
+    panels.push_back(heap_map_panel(*scene, *subject));
   }
   page.figures("heap map", 2, std::move(panels));
 }
@@ -167,23 +174,15 @@ void add_heap_maps(Page& page, std::span<const Scene> scenes) {
 }  // namespace
 
 std::vector<const Case*> cases_in_detail(const Study& study) {
-  std::vector<std::vector<const Case*>> by_workload;
-  for (const Case& one : study.cases) {
-    auto group = std::ranges::find(by_workload, one.workload,
-                                   [](const auto& cases) { return cases.front()->workload; });
-    if (group == by_workload.end()) group = by_workload.emplace(group);
-    group->push_back(&one);
-  }
+  const auto by_workload = study.cases_by_workload();
   const std::size_t share =
       study.cases.size() <= most_cases_in_detail
           ? most_cases_in_detail
           : std::max<std::size_t>(most_cases_in_detail / by_workload.size(), 1);
   std::vector<const Case*> chosen;
   for (const auto& cases : by_workload) {
-    const std::size_t count = std::min(share, cases.size());
-    for (std::size_t index = 0; index < count; ++index) {
-      chosen.push_back(cases[index * (cases.size() - 1) / std::max<std::size_t>(count - 1, 1)]);
-    }
+    const std::vector<const Case*> some = spread_over(cases, share);
+    chosen.insert(chosen.end(), some.begin(), some.end());
   }
   return chosen;
 }

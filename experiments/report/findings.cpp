@@ -38,14 +38,16 @@ Field field_of(const Study& study) {
         std::ranges::count_if(timed, [&](const Case* one) { return finished(one, system); });
     (2 * count >= std::ssize(timed) ? field.systems : field.left_out).push_back(system);
   }
+  std::vector<const Case*> unfinished;
   for (const Case* one : timed) {
     if (std::ranges::all_of(field.systems,
                             [&](const std::string& system) { return finished(one, system); })) {
       field.cases.push_back(one);
     } else {
-      field.left_out.push_back(one->name);
+      unfinished.push_back(one);
     }
   }
+  if (!unfinished.empty()) field.left_out.push_back(cases_text(study, unfinished));
   return field;
 }
 
@@ -93,9 +95,9 @@ void find_overall_winner(const Field& field, Findings& findings) {
       significant ? "is fastest" : "has the lowest mean time", counted(field.cases.size(), "case"),
       field.systems[1], ratio_text(ratios.front()),
       significance_text(field.cell(0, winner), significant),
-      field.left_out.empty()
-          ? ""
-          : " Left out, for runs that did not finish: " + listed(field.left_out) + "."));
+      field.left_out.empty() ? ""
+                             : fmt::format(" Left out, for runs that did not finish: {}.",
+                                           fmt::join(field.left_out, "; "))));
 
   const auto worst = [&field](const std::string& system) {
     return worst_interruption(field, system);
@@ -170,17 +172,21 @@ std::vector<Verdict> judge_cases(const Study& study) {
 void find_case_winners(const Study& study, std::span<const Verdict> verdicts, Findings& findings) {
   for (const std::string& system : study.systems) {
     for (const Metric* metric : {&metrics::time, &metrics::tail_latency}) {
-      std::vector<std::string> wins;
+      std::vector<const Case*> wins;
+      std::vector<double> margins;
       for (const Verdict& verdict : verdicts) {
         if (verdict.significant && verdict.winner->subject.name == system &&
             &deciding_metric(*verdict.contest) == metric) {
-          wins.push_back(
-              fmt::format("{} (by {}×)", verdict.contest->name, number_text(verdict.margin.value)));
+          wins.push_back(verdict.contest);
+          margins.push_back(verdict.margin.value);
         }
       }
       if (wins.empty()) continue;
-      findings.push_back(fmt::format("{} has significantly the lowest {} on {}.", system,
-                                     metric->name, listed(wins)));
+      const auto [least, most] = std::ranges::minmax(margins);
+      findings.push_back(fmt::format("{} has significantly the lowest {} on {}, by {}{}×.", system,
+                                     metric->name, cases_text(study, wins),
+                                     wins.size() > 1 ? number_text(least) + " to " : "",
+                                     number_text(most)));
     }
   }
   if (const auto open = std::ranges::count(verdicts, false, &Verdict::significant); open > 0) {
@@ -205,20 +211,26 @@ Table verdict_table(std::span<const Verdict> verdicts) {
 
 void find_leaks_and_failures(const Study& study, Findings& findings) {
   for (const std::string& system : study.systems) {
-    std::vector<std::string> leaks;
-    std::map<Status, std::vector<std::string>> failures;
+    std::vector<const Case*> leaks;
+    Bytes most_leaked;
+    std::map<Status, std::vector<const Case*>> failures;
     for (const Case& one : study.cases) {
       const Cell* cell = one.find(system);
       if (cell == nullptr) continue;
       if (const Bytes leaked = cell->subject.leaked.value_or(Bytes{}); leaked > Bytes{}) {
-        leaks.push_back(fmt::format("{} on {}", to_string(leaked), one.name));
+        leaks.push_back(&one);
+        most_leaked = std::max(most_leaked, leaked);
       }
-      if (!cell->finished()) failures[cell->subject.status].push_back(one.name);
+      if (!cell->finished()) failures[cell->subject.status].push_back(&one);
     }
-    if (!leaks.empty()) findings.push_back(fmt::format("{} leaks {}.", system, listed(leaks)));
+    if (!leaks.empty()) {
+      findings.push_back(fmt::format("{} leaks {}{} on {}.", system,
+                                     leaks.size() > 1 ? "up to " : "", to_string(most_leaked),
+                                     cases_text(study, leaks)));
+    }
     for (const auto& [status, cases] : failures) {
       findings.push_back(fmt::format("{} {}{} on {}.", system, status == Status::oom ? "ran " : "",
-                                     outcome_text(status), listed(cases)));
+                                     outcome_text(status), cases_text(study, cases)));
     }
   }
 }
@@ -257,6 +269,7 @@ Findings add_findings(Page& page, const Study& study) {
         counted(field.cases.size(), "case")));
   }
   page.table(verdict_table(verdicts));
+  if (verdicts.size() > 1) page.paragraph(significance_note);
   return findings;
 }
 

@@ -152,8 +152,7 @@ void Page::figure(Figure figure) {
   pieces_.push_back({file_links(name) + "</figure>\n"});
 }
 
-void Page::figures(const std::string& name, std::size_t columns, std::vector<Panel> panels,
-                   std::span<const LegendEntry> further_legend) {
+void Page::figures(const std::string& name, std::size_t columns, std::vector<Panel> panels) {
   if (panels.size() == 2 || panels.size() == 4) columns = 2;
   const std::size_t on_sheet = columns * rows_in_figure;
   std::vector<Figure> sheets((panels.size() + on_sheet - 1) / on_sheet,
@@ -163,7 +162,7 @@ void Page::figures(const std::string& name, std::size_t columns, std::vector<Pan
   }
   for (Figure& sheet : sheets) {
     sheet.legend = legend_of(sheet.panels);
-    sheet.legend.insert(sheet.legend.end(), further_legend.begin(), further_legend.end());
+
     figure(std::move(sheet));
   }
 }

@@ -40,8 +40,7 @@ class Page {
   /// A figure's name is changed, if need be, to be unique and safe as a file's.
   void figure(Figure figure);
   /// As many figures as it takes for each to fit a sheet of paper, all with the legend they need.
-  void figures(const std::string& name, std::size_t columns, std::vector<Panel> panels,
-               std::span<const LegendEntry> further_legend = {});
+  void figures(const std::string& name, std::size_t columns, std::vector<Panel> panels);
   /// Timelines that zoom, a scene at a time, each with links to the same as a still figure.
   void timelines(std::span<const Scene> scenes);
 

@@ -116,6 +116,17 @@ Scene Case::scene() const {
   return result;
 }
 
+std::vector<std::vector<const Case*>> Study::cases_by_workload() const {
+  std::vector<std::vector<const Case*>> groups;
+  for (const Case& one : cases) {
+    auto group = std::ranges::find(groups, one.workload,
+                                   [](const auto& all) { return all.front()->workload; });
+    if (group == groups.end()) group = groups.emplace(group);
+    group->push_back(&one);
+  }
+  return groups;
+}
+
 Study arrange(std::span<const Input<ResultFolder>> folders, const Palette& palette) {
   Study study{group_invocations(folders)};
   std::map<std::string, Style> styles;

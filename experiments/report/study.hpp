@@ -61,6 +61,8 @@ struct Study {
   std::vector<Case> cases;
   /// The names of the cells' subjects, each once.
   std::vector<std::string> systems;
+
+  std::vector<std::vector<const Case*>> cases_by_workload() const;
 };
 
 /// The result points into `folders`.

@@ -48,6 +48,8 @@ std::vector<SweepPanel> sweep_along(const Study& study, const std::string& axis)
 struct Positions {
   Axis axis;
   std::map<std::string, double> of;
+  /// What every value ends in, if the axis's label says it instead.
+  std::string suffix;
 };
 
 /// Numbers with one suffix (`2x`, `3x`) lie at those numbers, sizes at their sizes, and words in
@@ -71,8 +73,11 @@ Positions positions_of(const std::string& axis, std::span<const Stop> stops) {
       position = mebibytes(axis == heap_axis ? stop.cell->subject.heap : parse_size(stop.value));
     }
   }
-  if (suffixes == std::set<std::string>{"x"}) positions.axis.label += " / live size";
-  if (suffixes == std::set<std::string>{"min"}) positions.axis.label += " / minimum heap";
+  for (const auto& [suffix, base] : {std::pair{"x", "live size"}, {"min", "minimum heap"}}) {
+    if (suffixes != std::set<std::string>{suffix}) continue;
+    positions.axis.label += std::string{" / "} + base;
+    positions.suffix = suffix;
+  }
   return positions;
 }
 
@@ -89,8 +94,8 @@ void choose_scale_and_ticks(Positions& positions) {
   };
   std::vector<Tick>& ticks = positions.axis.ticks;
   for (auto& [position, value] : values) {
-    if (value.ends_with("min")) value.resize(value.size() - 3);
-    constexpr double characters_across = 24;
+    value.resize(value.size() - positions.suffix.size());
+    constexpr double characters_across = 27;
     const auto crowds = [&, &here = position, &label = value](const Tick& before) {
       const double needed = (static_cast<double>(before.label.size() + label.size()) / 2) + 0.7;
       return distance(before.position, here) / distance(low, high) < needed / characters_across;

@@ -15,6 +15,32 @@ int decimals_for(double value) {
   return std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 6);
 }
 
+/// `chosen` is not empty, and `others` are the workload's remaining cases.
+std::string workload_cases_text(std::span<const Case* const> chosen,
+                                std::span<const Case* const> others) {
+  const Case& first = *chosen.front();
+  if (others.empty()) return first.workload;
+  if (chosen.size() == 1) return first.name;
+  for (const auto& condition : first.conditions) {
+    const auto value_in = [&condition](const Case* one) {
+      const auto found = one->conditions.find(condition.first);
+      return found == one->conditions.end() ? "" : found->second;
+    };
+    std::vector<std::string> values;
+    const auto has_listed_value = [&](const Case* one) {
+      return std::ranges::count(values, value_in(one)) > 0;
+    };
+    for (const Case* one : chosen) {
+      if (!has_listed_value(one)) values.push_back(value_in(one));
+    }
+    if (std::ranges::none_of(others, has_listed_value)) {
+      return fmt::format("{} {}={}", first.workload, condition.first, fmt::join(values, ","));
+    }
+  }
+  return fmt::format("{} ({} of {} cases)", first.workload, chosen.size(),
+                     chosen.size() + others.size());
+}
+
 }  // namespace
 
 std::string number_text(double value) { return fmt::format("{:.{}f}", value, decimals_for(value)); }
@@ -42,8 +68,20 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string cases_text(const Study& study, std::span<const Case* const> cases) {
+  std::vector<std::string> parts;
+  for (const std::vector<const Case*>& all : study.cases_by_workload()) {
+    std::vector<const Case*> chosen;
+    std::vector<const Case*> others;
+    for (const Case* one : all)
+      (std::ranges::count(cases, one) > 0 ? chosen : others).push_back(one);
+    if (!chosen.empty()) parts.push_back(workload_cases_text(chosen, others));
+  }
+  return listed(parts);
+}
+
 std::string listed(std::span<const std::string> items) {
-  constexpr std::size_t most = 6;
+  constexpr std::size_t most = 9;
   if (items.size() < 2) return items.empty() ? "" : items.front();
   if (items.size() > most) {
     return fmt::format("{} and {} more", fmt::join(items.first(most - 1), ", "),

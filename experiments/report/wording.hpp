@@ -7,12 +7,17 @@
 #include <string>
 #include <string_view>
 
+#include "experiments/report/study.hpp"
 #include "experiments/statistics/estimate.hpp"
 #include "runtime/units.hpp"
 
 namespace gclab {
 
 inline const std::string no_value = "–";
+
+inline constexpr std::string_view significance_note =
+    "Significance allows for the number of comparisons in the table, so a ratio whose own "
+    "interval leaves out 1 may still fall short of it.";
 
 /// Three significant digits, and no exponent.
 std::string number_text(double value);
@@ -28,6 +33,10 @@ std::string milliseconds_text(std::optional<Duration> time);
 
 /// `1 case`, `2 cases`.
 std::string counted(std::size_t count, std::string_view noun);
+
+/// Some of a study's cases in few words: `splay`, for all of that workload's, `splay heap=2x,3x`,
+/// or `splay (3 of 8 cases)`.
+std::string cases_text(const Study& study, std::span<const Case* const> cases);
 
 /// `a, b and c`; a long list ends in `and 7 more`.
 std::string listed(std::span<const std::string> items);

@@ -83,15 +83,17 @@ Ratio estimate_ratio(std::span<const Contrast> cases) {
 }
 
 std::vector<bool> significant_among(std::span<const Ratio> ratios) {
-  std::vector<std::size_t> order(ratios.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t index) { return ratios[index].p_value; });
-  std::vector<bool> significant(ratios.size());
-  auto untested = static_cast<double>(ratios.size());
-  for (const std::size_t index : order) {
-    if (ratios[index].p_value * untested-- >= significance_level) break;
-    significant[index] = true;
+  std::vector<double> p_values(ratios.size());
+  std::ranges::transform(ratios, p_values.begin(), &Ratio::p_value);
+  std::ranges::sort(p_values);
+  double threshold = -1;
+  for (double rank = 1; const double p_value : p_values) {
+    if (p_value <= significance_level * rank++ / static_cast<double>(ratios.size()))
+      threshold = p_value;
   }
+  std::vector<bool> significant;
+  significant.reserve(ratios.size());
+  for (const Ratio& ratio : ratios) significant.push_back(ratio.p_value <= threshold);
   return significant;
 }
 

@@ -42,8 +42,8 @@ struct Ratio : Estimate {
 /// on logarithms, so the interval speaks of these cases only, and not of other workloads.
 Ratio estimate_ratio(std::span<const Contrast> cases);
 
-/// Which of several ratios differ from 1, by Holm's method: the chance of any false claim in the
-/// whole list stays under `significance_level`.
+/// Which of several ratios differ from 1, by Benjamini and Hochberg's method: of the claims made,
+/// the expected share of false ones stays under `significance_level`.
 std::vector<bool> significant_among(std::span<const Ratio> ratios);
 
 }  // namespace gclab

@@ -112,7 +112,7 @@ TEST(PercentilePanel, StopsWhereTheSamplesDo) {
 TEST(HeapMapPanel, ShowsEachBlockAsTheLatestCollectionLeftIt) {
   Invocation run = examples::tracing("immix", 100ms);
   run.iteration.timeline.heap_maps = {{20ms, {100, 0}}, {60ms, {30, 70}}};
-  const Panel panel = heap_map_panel({}, subject_of("", {}, {&run})).value_or(Panel{});
+  const Panel panel = heap_map_panel({}, subject_of("", {}, {&run}));
   ASSERT_TRUE(panel.has_data());
   for (const Point& point : panel.series.front().points) {
     const double in_lower_half = point.x < 0.06 ? 100 : 30;

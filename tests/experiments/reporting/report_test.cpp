@@ -90,7 +90,7 @@ TEST_F(Report, OpensWithTheWinnerAndWhetherItsLeadIsSignificant) {
   EXPECT_THAT(findings.front(), AllOf(StartsWith("generational is fastest over 2 cases"),
                                       HasSubstr("takes 1.41×"), HasSubstr("which is significant")));
   EXPECT_THAT(findings,
-              Contains("generational has significantly the lowest time on splay (by 2.00×)."));
+              Contains("generational has significantly the lowest time on splay, by 2.00×."));
   EXPECT_THAT(findings, Contains(StartsWith("In 1 of 2 cases no lead is significant")));
   EXPECT_THAT(page(), HasSubstr("Findings</h2>\n<ul>\n<li>" + findings.front()));
 }
@@ -117,9 +117,8 @@ TEST_F(Report, JudgesAServerByItsTailLatency) {
   std::vector runs{tracing("mark-copy", 100ms, "server"), tracing("immix", 200ms, "server")};
   runs[0].iteration.timeline.latencies.assign(1000, 9ms);
   runs[1].iteration.timeline.latencies.assign(1000, 3ms);
-  EXPECT_THAT(
-      report({results("suite", runs)}),
-      ElementsAre("immix has significantly the lowest p99.9 latency on server (by 3.00×)."));
+  EXPECT_THAT(report({results("suite", runs)}),
+              ElementsAre("immix has significantly the lowest p99.9 latency on server, by 3.00×."));
 }
 
 TEST_F(Report, PlotsTimeAndOutOfMemoryAgainstHeapSize) {

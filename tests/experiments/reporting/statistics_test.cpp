@@ -82,9 +82,9 @@ TEST(Estimate, IntervalOfARatioHoldsTheTruthNineteenTimesInTwenty) {
 TEST(Estimate, ManyComparisonsNeedStrongerEvidenceThanOne) {
   const auto with = [](double p_value) { return Ratio{{}, p_value}; };
   EXPECT_THAT(significant_among(std::vector{with(0.03)}), ElementsAre(true));
-  EXPECT_THAT(significant_among(std::vector{with(0.04), with(0.01), with(0.03)}),
+  EXPECT_THAT(significant_among(std::vector{with(0.04), with(0.01), with(0.5)}),
               ElementsAre(false, true, false));
-  EXPECT_THAT(significant_among(std::vector{with(0.04), with(0.01), with(0.02)}),
+  EXPECT_THAT(significant_among(std::vector{with(0.04), with(0.02), with(0.03)}),
               ElementsAre(true, true, true));
 }
 
