@@ -59,6 +59,7 @@ void write_comparison_figures(std::span<const Invocation> invocations,
     add(utilization_panel(scene, UtilizationKind::minimum), "Minimum mutator utilisation");
   }
   std::vector<LegendEntry> collectors;
+  collectors.reserve(scene.subjects.size());
   for (const Subject& subject : scene.subjects) {
     collectors.push_back({subject.name, Mark::curve, subject.style});
   }

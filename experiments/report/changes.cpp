@@ -91,20 +91,26 @@ Panel find_overall_changes(std::span<const Change> changes, Findings& findings) 
   for (const auto& [system, cases] : contrasts) ratios.push_back(estimate_ratio(cases));
   const std::vector<bool> significant = significant_among(ratios);
   Panel panel = bar_panel("Time, as a geometric mean", "now / then");
+  std::vector<std::string> steady;
   std::size_t index = 0;
   for (const auto& [system, cases] : contrasts) {
     const Ratio& ratio = ratios[index];
-    findings.push_back(fmt::format(
-        "{} now takes {} as long over {}, which is {}a significant change.", system,
-        ratio_text(ratio), counted(cases.size(), "case"), significant[index++] ? "" : "not "));
+    if (significant[index++]) {
+      findings.push_back(fmt::format("{} now takes {} as long over {}, a significant change.",
+                                     system, ratio_text(ratio), counted(cases.size(), "case")));
+    } else {
+      steady.push_back(system);
+    }
     add_bar(panel, system, styles[system], ratio, number_text(ratio.value));
   }
+  if (!steady.empty())
+    findings.push_back("No significant change in overall time: " + listed(steady) + ".");
   return panel;
 }
 
 Table change_table(std::span<const Change> changes) {
   Table table{{"case", "collector", "judged by", "then", "now", "now / then (95% CI)",
-               "significant", "longest pause or stall then (ms)", "now (ms)"},
+               "significant", "longest pause or stall (ms)"},
               3};
   for (const Change& change : changes) {
     const Metric& metric = deciding_metric(*change.where);
@@ -115,8 +121,8 @@ Table change_table(std::span<const Change> changes) {
     table.rows.push_back({change.where->name, change.system, metric.label(), value(change.before),
                           value(change.after), change.ratio ? ratio_text(*change.ratio) : no_value,
                           change.significant ? "yes" : "no",
-                          milliseconds_text(change.before->worst_interruption()),
-                          milliseconds_text(change.after->worst_interruption())});
+                          milliseconds_text(change.before->worst_interruption()) + " → " +
+                              milliseconds_text(change.after->worst_interruption())});
   }
   return table;
 }
@@ -163,6 +169,7 @@ Findings add_changes(Page& page, const Study& study, std::span<const Input<Resul
       page.list(setup);
     }
     page.table(change_table(changes));
+    if (changes.size() > 1) page.paragraph(significance_note);
     all.insert(all.end(), findings.begin(), findings.end());
   }
   return all;

@@ -19,6 +19,7 @@ void append(std::vector<std::string>& list, const std::vector<std::string>& more
 
 std::string report_title(const ReportInputs& inputs) {
   std::vector<std::string> names;
+  names.reserve(inputs.folders.size());
   for (const auto& folder : inputs.folders)
     names.push_back(inputs.folders.size() == 1 ? folder.content.suite : folder.name);
   if (inputs.logs.size() > 2) {

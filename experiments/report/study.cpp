@@ -146,6 +146,7 @@ Study arrange(std::span<const Input<ResultFolder>> folders, const Palette& palet
     }
     // The same collector from two folders belongs side by side.
     std::vector<std::string> order;
+    order.reserve(one.cells.size());
     for (const Cell& cell : one.cells)
       order.push_back(qualified_name(cell.collector, cell.settings));
     std::ranges::stable_sort(one.cells, {}, [&order](const Cell& cell) {

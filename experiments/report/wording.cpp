@@ -34,7 +34,7 @@ std::string workload_cases_text(std::span<const Case* const> chosen,
       if (!has_listed_value(one)) values.push_back(value_in(one));
     }
     if (std::ranges::none_of(others, has_listed_value)) {
-      return fmt::format("{} {}={}", first.workload, condition.first, fmt::join(values, ","));
+      return fmt::format("{} {}={}", first.workload, condition.first, fmt::join(values, "/"));
     }
   }
   return fmt::format("{} ({} of {} cases)", first.workload, chosen.size(),
@@ -54,7 +54,7 @@ std::string estimate_text(const std::optional<Estimate>& estimate) {
 }
 
 std::string ratio_text(const Estimate& ratio) {
-  const std::string value = number_text(ratio.value) + "×";
+  std::string value = number_text(ratio.value) + "×";
   if (!ratio.interval) return value;
   return fmt::format("{} ({} to {})", value, number_text(ratio.interval->low),
                      number_text(ratio.interval->high));

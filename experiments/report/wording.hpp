@@ -34,7 +34,7 @@ std::string milliseconds_text(std::optional<Duration> time);
 /// `1 case`, `2 cases`.
 std::string counted(std::size_t count, std::string_view noun);
 
-/// Some of a study's cases in few words: `splay`, for all of that workload's, `splay heap=2x,3x`,
+/// Some of a study's cases in few words: `splay`, for all of that workload's, `splay heap=2x/3x`,
 /// or `splay (3 of 8 cases)`.
 std::string cases_text(const Study& study, std::span<const Case* const> cases);
 

@@ -128,6 +128,7 @@ TEST_F(Report, PlotsTimeAndOutOfMemoryAgainstHeapSize) {
   EXPECT_THAT(csv("time-against-heap"),
               AllOf(HasSubstr("splay,mark-copy,3,0.4,0.39"), HasSubstr("splay,mark-copy,10,0.2,"),
                     HasSubstr("splay,\"mark-copy, did not finish\",1.5,")));
+  EXPECT_THAT(page(), HasSubstr("mark-copy ran out of memory on splay heap=1.5x."));
   // The ideal is the 200 ms run less its ten pauses of 2 ms.
   EXPECT_THAT(csv("time-overhead-against-heap"), HasSubstr("splay,mark-copy,3,2.222222,"));
 }
@@ -162,11 +163,10 @@ TEST_F(Report, OfTwoFoldersShowsWhatChanged) {
   const auto findings = report({results("a", {tracing("mark-copy", 200ms), tracing("immix", 100ms),
                                               tracing("refcount", 100ms)}),
                                 results("b", now)});
-  EXPECT_THAT(
-      findings,
-      AllOf(Contains("Significantly worse: mark-copy on splay (time +50.0%)."),
-            Contains(AllOf(StartsWith("immix now takes 1.00×"), HasSubstr("not a significant"))),
-            Contains(HasSubstr("refcount on splay (finished then, out of memory now)"))));
+  EXPECT_THAT(findings,
+              AllOf(Contains("Significantly worse: mark-copy on splay (time +50.0%)."),
+                    Contains("No significant change in overall time: immix."),
+                    Contains(HasSubstr("refcount on splay (finished then, out of memory now)"))));
   EXPECT_THAT(page(), HasSubstr("immix gc-threads: 1 then, 2 now"));
 }
 
