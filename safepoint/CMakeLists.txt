@@ -1,0 +1,1 @@
+gclab_library(safepoint Threads::Threads)
