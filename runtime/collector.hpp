@@ -1,0 +1,134 @@
+#pragma once
+
+// What a collector provides. It has two halves: the class itself, shared by all threads, and its
+// nested class `Local`, of which each mutator thread has one.
+//
+// The members are virtual so that tools compile once for all collectors. A timed run knows the
+// exact type of `Local`, and there every call inlines.
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/collector_info.hpp"
+#include "runtime/events.hpp"
+#include "runtime/object.hpp"
+
+namespace gclab {
+
+class Heap;
+class StoppedWorld;
+class Thread;
+
+using ObjectVisitor = std::function<void(ObjectRef)>;
+using Counters = std::map<std::string, std::uint64_t>;
+
+/// What Collector::verify throws. `gclab check` adds the path from a root, and how to replay it.
+struct BrokenInvariant {
+  std::string what;
+  ObjectRef object;
+  const Slot* slot = nullptr;
+};
+
+/// Allocation and barriers. No member reaches a safepoint, except at_safepoint.
+class CollectorLocal {
+ public:
+  CollectorLocal() = default;
+  virtual ~CollectorLocal() = default;
+  CollectorLocal(const CollectorLocal&) = delete;
+  CollectorLocal& operator=(const CollectorLocal&) = delete;
+
+  /// The fast path. The memory need not be zero: the runtime writes every byte of a new object.
+  virtual std::optional<Address> allocate(Bytes size) = 0;
+  /// Everything short of collecting. If it fails, the runtime collects and asks again.
+  virtual std::optional<Address> allocate_slow(Bytes size) = 0;
+  /// Called once a new object has its header and, if it is an array, its length.
+  virtual void on_new(ObjectRef /*object*/) {}
+
+  virtual ObjectRef load(ObjectRef /*holder*/, Slot& slot) { return slot.load(); }
+  /// Reads a slot that does not keep its target alive.
+  virtual ObjectRef load_weak(Slot& slot) { return slot.load(); }
+  /// The first store to a field of an object that has just come from the fast path.
+  virtual void initialise(ObjectRef /*holder*/, Slot& slot, ObjectRef value) { slot.set(value); }
+  virtual void store(ObjectRef /*holder*/, Slot& slot, ObjectRef value) { slot.store(value); }
+  virtual bool compare_and_swap(ObjectRef /*holder*/, Slot& slot, ObjectRef expected,
+                                ObjectRef value) {
+    return slot.compare_and_swap(expected, value);
+  }
+
+  /// A root, or one of the runtime's weak slots, starts or stops pointing at `object`, which may be
+  /// null. For collectors that count.
+  virtual void retain(ObjectRef /*object*/) {}
+  virtual void release(ObjectRef /*object*/) {}
+
+  /// Called where the thread holds no bare Ref: at its next poll or slow allocation after
+  /// Thread::arm_poll, and when it exits. Long work here calls Thread::respond between its pieces.
+  virtual void at_safepoint() {}
+  /// Hands all that is buffered to the shared half: in each stop, by the thread that made the stop,
+  /// and when the thread exits.
+  virtual void flush() = 0;
+
+  /// Object bytes that the runtime has yet to count. Add to it on slow paths and in flush.
+  Bytes allocated;
+};
+
+class Collector {
+ public:
+  Collector() = default;
+  virtual ~Collector() = default;
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+
+  /// Does at least a collection of this kind, and says which kind it did. Every Local is flushed.
+  virtual CollectionKind collect(StoppedWorld& world, CollectionKind kind) = 0;
+
+  /// Any running thread may call it.
+  virtual std::vector<SpaceUsage> usage() const = 0;
+  /// Visits every object that is not yet reclaimed. Only for a heap made `walkable`.
+  virtual void for_each_object(const StoppedWorld& world, const ObjectVisitor& visit) = 0;
+  /// The bytes of those objects, just after a full collection, in any heap.
+  virtual Bytes object_bytes(const StoppedWorld& world);
+  /// Checks the collector's own invariants. Throws BrokenInvariant.
+  virtual void verify(const StoppedWorld& /*world*/) {}
+
+  /// For lessons and graphs.
+  virtual std::string space_of(ObjectRef /*object*/) const { return "heap"; }
+  virtual std::optional<int> age_of(ObjectRef /*object*/) const { return {}; }
+  virtual std::optional<std::uint64_t> count_of(ObjectRef /*object*/) const { return {}; }
+  /// For reports.
+  virtual Counters counters() const { return {}; }
+  virtual std::vector<std::uint8_t> heap_map() const { return {}; }
+};
+
+template <class C>
+concept CollectorClass = std::derived_from<C, Collector> &&
+    std::derived_from<typename C::Local, CollectorLocal> &&
+    requires(Heap& heap, const Settings& options) {
+  { C::info() } -> std::same_as<CollectorInfo>;
+  C(heap, options);
+} && std::constructible_from<typename C::Local, C&, Thread&>;
+
+/// A collector class as a value.
+struct CollectorType {
+  template <CollectorClass C>
+  static CollectorType of() {
+    return {C::info(),
+            [](Heap& heap, const Settings& options) -> std::unique_ptr<Collector> {
+              return std::make_unique<C>(heap, options);
+            },
+            [](Collector& collector, Thread& thread) -> std::unique_ptr<CollectorLocal> {
+              return std::make_unique<typename C::Local>(static_cast<C&>(collector), thread);
+            }};
+  }
+
+  CollectorInfo info;
+  std::unique_ptr<Collector> (*create)(Heap&, const Settings&);
+  std::unique_ptr<CollectorLocal> (*attach)(Collector&, Thread&);
+};
+
+}  // namespace gclab

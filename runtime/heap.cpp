@@ -1,0 +1,134 @@
+#include "runtime/heap.hpp"
+
+#include <utility>
+
+#include "runtime/assert.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/stopped_world.hpp"
+#include "runtime/thread.hpp"
+
+namespace gclab {
+
+Bytes Collector::object_bytes(const StoppedWorld& world) {
+  Bytes total;
+  for_each_object(world, [&](ObjectRef object) { total += object.size(); });
+  return total;
+}
+
+Heap::Heap(CollectorType type, HeapConfig config)
+    : type_(std::move(type)),
+      config_(std::move(config)),
+      memory_(config_.size, config_.touch, config_.poison_free_memory),
+      recorder_(config_.record_spans),
+      executor_(config_.gc_threads, recorder_),
+      collector_(type_.create(
+          *this, Settings{type_.info.options, config_.options, type_.info.name + " option"})) {}
+
+Heap::~Heap() { invariant(threads_.empty(), "a heap outlives its mutators"); }
+
+Bytes Heap::used() const { return total_of(collector_->usage()).used; }
+
+void Heap::add_thread(Thread& thread) {
+  const std::lock_guard lock{mutex_};
+  threads_.push_back(&thread);
+}
+
+void Heap::remove_thread(Thread& thread) {
+  const std::lock_guard lock{mutex_};
+  std::erase(threads_, &thread);
+}
+
+void Heap::collect(Thread& self, CollectionKind kind, Cause cause, bool clear_soft_references) {
+  if (!traits().reclaims) return;
+  if (kind == CollectionKind::full && cause == Cause::explicit_request &&
+      traits().young_before_full) {
+    collect(self, CollectionKind::young, cause, clear_soft_references);
+  }
+  const Turn turn{safepoints_, &self};
+  StoppedWorld world{*this, self, turn, cause};
+  world.collect(kind, clear_soft_references);
+}
+
+void Heap::request_collection(Thread& thread, CollectionKind kind) {
+  (kind == CollectionKind::young ? young_requested_ : full_requested_) = true;
+  thread.arm_poll();
+}
+
+void Heap::collect_if_requested(Thread& self) {
+  if (!young_requested_ && !full_requested_) return;
+  const Turn turn{safepoints_, &self};
+  if (!young_requested_ && !full_requested_) return;
+  StoppedWorld world{*this, self, turn, Cause::collector_request};
+  world.collect(full_requested_ ? CollectionKind::full : CollectionKind::young, false);
+}
+
+std::optional<Address> Heap::collect_and_allocate(Thread& self, Bytes size,
+                                                  std::uint64_t collections_seen) {
+  if (size > config_.size) out_of_memory("the request is larger than the heap", size);
+  if (!traits().reclaims) out_of_memory("this collector never reclaims", size);
+  const Turn turn{safepoints_, &self};
+  if (collections_ != collections_seen) return {};
+
+  // Allocating inside the stop means that no other thread can take the space first.
+  StoppedWorld world{*this, self, turn, Cause::allocation_failure, size};
+  CollectionKind done = world.collect(CollectionKind::young, false);
+  if (done == CollectionKind::full && exceeds_overhead_limit(world)) {
+    out_of_memory("five collections in a row took 98% of the time and freed under 2%", size);
+  }
+  for (;;) {
+    if (const auto address = self.local().allocate_slow(size)) return address;
+    const bool last_resort = done == CollectionKind::full;
+    if (last_resort && !references_.kept_soft_references()) {
+      out_of_memory("a full collection did not make room", size);
+    }
+    done = world.collect(CollectionKind::full, last_resort);
+  }
+}
+
+bool Heap::exceeds_overhead_limit(const StoppedWorld& world) {
+  const Clock::time_point now = Clock::now();
+  const Duration since_last = now - std::exchange(last_full_collection_, now);
+  const bool took_the_time = (now - world.requested_at()) * 100 >= since_last * 98;
+  const SpaceUsage before = total_of(world.record().before);
+  const bool freed_little = used() + before.capacity / 50 > before.used;
+  const bool futile = took_the_time && freed_little && !references_.kept_soft_references();
+  futile_collections_ = futile ? futile_collections_ + 1 : 0;
+  if (futile_collections_ < 5) return false;
+  futile_collections_ = 0;
+  return true;
+}
+
+void Heap::out_of_memory(std::string_view reason, Bytes requested) const {
+  throw OutOfMemory{reason, requested, used(), config_.size};
+}
+
+void Heap::inspect(Thread& self, const std::function<void(StoppedWorld&)>& look) {
+  Thread::expire_refs();
+  const Turn turn{safepoints_, &self};
+  StoppedWorld world{*this, self, turn, Cause::explicit_request};
+  look(world);
+}
+
+void Heap::cancel(std::exception_ptr failure) {
+  {
+    const std::lock_guard lock{mutex_};
+    if (!failure_) failure_ = std::move(failure);
+    cancelled_ = true;
+  }
+  sleepers_.notify_all();
+  monitors_.wake_all();
+  safepoints_.arm_all_polls();
+}
+
+std::exception_ptr Heap::recover() {
+  const std::lock_guard lock{mutex_};
+  cancelled_ = false;
+  return std::exchange(failure_, nullptr);
+}
+
+void Heap::sleep_unless_cancelled(Duration length) {
+  std::unique_lock lock{mutex_};
+  sleepers_.wait_for(lock, length, [&] { return is_cancelled(); });
+}
+
+}  // namespace gclab

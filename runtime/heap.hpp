@@ -1,0 +1,127 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "runtime/collector.hpp"
+#include "runtime/executor.hpp"
+#include "runtime/heap_memory.hpp"
+#include "runtime/monitors.hpp"
+#include "runtime/recorder.hpp"
+#include "runtime/reference_processor.hpp"
+#include "runtime/root_table.hpp"
+#include "safepoint/safepoints.hpp"
+
+namespace gclab {
+
+/// Looks at the heap inside each stop, on the thread that made the stop.
+class HeapObserver {
+ public:
+  virtual ~HeapObserver() = default;
+  virtual void before_collection(StoppedWorld& /*world*/) {}
+  virtual void after_collection(StoppedWorld& /*world*/, CollectionKind /*done*/) {}
+};
+
+struct HeapConfig {
+  Bytes size = 64_MiB;
+  int gc_threads = 1;
+  Assignments options;
+  /// Fault every page in at the start.
+  bool touch = false;
+  bool record_spans = false;
+  /// Collector::for_each_object must work, even if that costs time and a table.
+  bool walkable = false;
+  bool poison_free_memory = false;
+  /// A checked mutator collects at every Nth poll or allocation; 0 for never.
+  std::uint64_t collect_every = 0;
+  HeapObserver* observer = nullptr;
+};
+
+/// One managed heap: its memory, its collector, its threads and its roots. It decides when to
+/// collect and when to give up; the collector decides how.
+class Heap {
+ public:
+  /// Throws InputError.
+  Heap(CollectorType type, HeapConfig config);
+  ~Heap();
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+
+  const HeapConfig& config() const { return config_; }
+  const CollectorType& type() const { return type_; }
+  const Traits& traits() const { return type_.info.traits; }
+  Collector& collector() const { return *collector_; }
+  HeapMemory& memory() { return memory_; }
+  Safepoints& safepoints() { return safepoints_; }
+  Recorder& recorder() { return recorder_; }
+  Executor& executor() { return executor_; }
+  Monitors& monitors() { return monitors_; }
+  ReferenceProcessor& references() { return references_; }
+  RootTable& roots(RootKind kind) { return roots_[static_cast<std::size_t>(kind)]; }
+
+  Bytes used() const;
+  std::uint64_t collections() const { return collections_; }
+
+  /// Asks for a collection at `thread`'s next safepoint. For barriers, which cannot stop.
+  void request_collection(Thread& thread, CollectionKind kind);
+  /// Stops the world without collecting, and records no pause. For tools and tests.
+  void inspect(Thread& self, const std::function<void(StoppedWorld&)>& look);
+
+  /// Unwinds every thread at its next poll or wait. The caller is no mutator, or is in a safe
+  /// region. The first failure is kept.
+  void cancel(std::exception_ptr failure);
+  bool is_cancelled() const { return cancelled_; }
+  /// Once the cancelled threads are gone, makes the heap usable again and returns the failure.
+  std::exception_ptr recover();
+
+ private:
+  friend class Thread;
+  friend class StoppedWorld;
+
+  void add_thread(Thread& thread);
+  void remove_thread(Thread& thread);
+  void sleep_unless_cancelled(Duration length);
+
+  void collect(Thread& self, CollectionKind kind, Cause cause, bool clear_soft_references);
+  void collect_if_requested(Thread& self);
+  /// Returns nothing, at once, if somebody has collected since `collections_seen`.
+  std::optional<Address> collect_and_allocate(Thread& self, Bytes size,
+                                              std::uint64_t collections_seen);
+  bool exceeds_overhead_limit(const StoppedWorld& world);
+  [[noreturn]] void out_of_memory(std::string_view reason, Bytes requested) const;
+
+  const CollectorType type_;
+  const HeapConfig config_;
+  HeapMemory memory_;
+  Safepoints safepoints_;
+  Recorder recorder_;
+  Executor executor_;
+  std::array<RootTable, root_kind_names.size()> roots_;
+  Monitors monitors_;
+  ReferenceProcessor references_;
+
+  /// Guards `threads_` against other running threads, and `failure_`.
+  std::mutex mutex_;
+  std::vector<Thread*> threads_;
+  std::atomic<bool> cancelled_{false};
+  std::exception_ptr failure_;
+  std::condition_variable sleepers_;
+
+  std::atomic<std::uint64_t> collections_{0};
+  std::atomic<bool> young_requested_{false}, full_requested_{false};
+  /// These belong to the thread that has the turn.
+  bool memory_is_tight_ = false;
+  int futile_collections_ = 0;
+  Clock::time_point last_full_collection_ = Clock::now();
+
+  /// Last, because its constructor may use all of the above.
+  std::unique_ptr<Collector> collector_;
+};
+
+}  // namespace gclab

@@ -1,0 +1,79 @@
+#include "runtime/heap_memory.hpp"
+
+#include <fmt/core.h>
+#include <sanitizer/asan_interface.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "runtime/assert.hpp"
+#include "runtime/errors.hpp"
+
+namespace gclab {
+namespace {
+
+constexpr Bytes small_page = 4_KiB;
+constexpr Bytes huge_page = 2_MiB;
+constexpr int poison_byte = 0xfd;
+
+/// The lowest free range. Its first huge page keeps null out, and its last keeps ends addressable.
+Range reserve_low_range(Bytes size) {
+  size = std::min(size, addressable - huge_page * 2).round_down(small_page);
+  for (Address at{huge_page.count}; at + size < Address{addressable.count}; at += 64_MiB) {
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+    if (mmap(at.as(), size.count, PROT_READ | PROT_WRITE, flags, -1, 0) != MAP_FAILED) {
+      return {at, at + size};
+    }
+    if (errno != EEXIST) break;
+  }
+  throw InputError{
+      fmt::format("cannot reserve a heap of {}: {}", to_string(size), std::strerror(errno))};
+}
+
+}  // namespace
+
+HeapMemory::HeapMemory(Bytes size, bool touch, bool poison_free_memory)
+    : poisons_(poison_free_memory) {
+  if (size < smallest || size > addressable) {
+    throw InputError{fmt::format("a heap of {} is out of range; the nearest valid size is {}",
+                                 to_string(size),
+                                 to_string(std::clamp(size, smallest, addressable)))};
+  }
+  whole_ = reserve_low_range(size);
+  next_ = whole_.begin;
+  madvise(whole_.begin.as(), whole_.size().count, MADV_HUGEPAGE);
+  if (!touch) return;
+  for (Address page = whole_.begin; page < whole_.end; page += small_page) {
+    *page.as<volatile char>() = 0;
+  }
+}
+
+HeapMemory::~HeapMemory() {
+  unpoison(whole_);
+  munmap(whole_.begin.as(), whole_.size().count);
+}
+
+Range HeapMemory::take(Bytes size, Bytes alignment) {
+  const Address begin = next_.round_up(alignment);
+  invariant(begin + size <= whole_.end, "a collector's tables and spaces fit in its heap");
+  next_ = begin + size;
+  return {begin, next_};
+}
+
+Range HeapMemory::take_rest(Bytes alignment) {
+  return take(whole_.end.round_down(alignment) - next_.round_up(alignment), alignment);
+}
+
+void HeapMemory::write_poison(Range range) {
+  allow_access(range);
+  std::memset(range.begin.as(), poison_byte, range.size().count);
+  ASAN_POISON_MEMORY_REGION(range.begin.as(), range.size().count);
+}
+
+void HeapMemory::allow_access([[maybe_unused]] Range range) {
+  ASAN_UNPOISON_MEMORY_REGION(range.begin.as(), range.size().count);
+}
+
+}  // namespace gclab

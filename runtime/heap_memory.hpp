@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "runtime/address.hpp"
+
+namespace gclab {
+
+/// The memory that `--heap` grants. A collector carves its side tables and its spaces out of this
+/// and nothing else, so none can win by hiding memory. It starts as zeros.
+class HeapMemory {
+ public:
+  static constexpr Bytes smallest = 1_MiB;
+
+  /// `touch` faults every page in now, so that no run pays for that. Throws InputError.
+  HeapMemory(Bytes size, bool touch, bool poison_free_memory);
+  ~HeapMemory();
+  HeapMemory(const HeapMemory&) = delete;
+  HeapMemory& operator=(const HeapMemory&) = delete;
+
+  Range whole() const { return whole_; }
+  Bytes remaining() const { return whole_.end - next_; }
+
+  /// Pieces are taken in address order.
+  Range take(Bytes size, Bytes alignment = 64_B);
+  Range take_rest(Bytes alignment = 64_B);
+  template <class T>
+  std::span<T> take_table(std::size_t entries) {
+    return {take(Bytes{entries * sizeof(T)}).begin.template as<T>(), entries};
+  }
+
+  /// Collectors call these as memory becomes free and as it is handed out again. They do nothing
+  /// outside checked mode. In it, free memory holds a pattern that is no header and no valid
+  /// reference, and AddressSanitizer reports any access to it.
+  void poison(Range range) const {
+    if (poisons_) [[unlikely]] {
+      write_poison(range);
+    }
+  }
+  void unpoison([[maybe_unused]] Range range) const {
+#ifdef __SANITIZE_ADDRESS__
+    if (poisons_) allow_access(range);
+#endif
+  }
+
+ private:
+  static void write_poison(Range range);
+  static void allow_access(Range range);
+
+  Range whole_;
+  Address next_;
+  bool poisons_;
+};
+
+}  // namespace gclab

@@ -1,0 +1,103 @@
+#include "runtime/layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/assert.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/object.hpp"
+
+namespace gclab {
+
+constinit std::array<Layout, max_types> layout_table{};
+
+namespace {
+
+std::vector<ReferenceRun> runs_of(const TypeDescription& description) {
+  std::vector<std::uint32_t> offsets{description.reference_offsets.begin(),
+                                     description.reference_offsets.end()};
+  std::ranges::sort(offsets);
+  invariant(std::ranges::adjacent_find(offsets) == offsets.end(), "a reference is named once");
+  std::vector<ReferenceRun> runs;
+  for (const std::uint32_t offset : offsets) {
+    invariant(offset >= sizeof(Object) && offset % sizeof(Slot) == 0 &&
+                  offset + sizeof(Slot) <= description.size.count,
+              "a reference is aligned and lies inside its object");
+    if (!runs.empty() && runs.back().offset + runs.back().count * sizeof(Slot) == offset) {
+      ++runs.back().count;
+    } else {
+      runs.push_back({offset, 1});
+    }
+  }
+  return runs;
+}
+
+class TypeRegistry {
+ public:
+  TypeRegistry() {
+    types_.push_back({"(no type)"});  // So that zeroed memory is no object.
+    add({.name = "(filler)", .size = object_alignment});
+    add({.name = "(filler)", .size = object_alignment * 2, .element_size = object_alignment});
+  }
+
+  TypeId add(const TypeDescription& description) {
+    const bool is_array = description.element_size.count != 0;
+    const Bytes size = is_array ? description.size : description.size.round_up(object_alignment);
+    invariant(size.count >= sizeof(Object) && size < 4_GiB, "an instance is 8 bytes to 4 GiB");
+    invariant(!is_array || description.reference_offsets.empty(), "an array has no fields");
+
+    const std::lock_guard lock{mutex_};
+    if (types_.size() == max_types) throw InputError{fmt::format("more than {} types", max_types)};
+    const std::span runs{
+        types_.emplace_back(std::string{description.name}, runs_of(description)).runs};
+    Layout& layout = layout_table[types_.size() - 1];
+    layout.fixed_size = static_cast<std::uint32_t>(size.count);
+    layout.element_size = static_cast<std::uint16_t>(description.element_size.count);
+    layout.has_references = description.elements_are_references || !runs.empty();
+    layout.acyclic = !layout.has_references || !description.may_be_in_cycle;
+    layout.first_run = runs.empty() ? ReferenceRun{layout.fixed_size, 0} : runs.front();
+    if (runs.size() > 1) layout.more_runs = runs.subspan(1);
+    return static_cast<TypeId>(types_.size() - 1);
+  }
+
+  std::string_view name(TypeId type) {
+    const std::lock_guard lock{mutex_};
+    return types_.at(static_cast<std::size_t>(type)).name;
+  }
+
+ private:
+  struct Type {
+    std::string name;
+    std::vector<ReferenceRun> runs;
+  };
+
+  std::mutex mutex_;
+  std::deque<Type> types_;
+};
+
+TypeRegistry& type_registry() {
+  static TypeRegistry registry;
+  return registry;
+}
+
+// Fillers need their layouts even in a program that registers no type.
+[[maybe_unused]] const TypeRegistry& registered_at_start = type_registry();
+
+}  // namespace
+
+TypeId register_type(const TypeDescription& description) {
+  return type_registry().add(description);
+}
+
+bool is_registered(TypeId type) {
+  return static_cast<std::size_t>(type) < max_types && layout_of(type).fixed_size != 0;
+}
+
+std::string_view name_of(TypeId type) { return type_registry().name(type); }
+
+}  // namespace gclab

@@ -1,0 +1,60 @@
+#pragma once
+
+// What a collector knows about a type: its size, and where its references are (its OopMap).
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "runtime/address.hpp"
+
+namespace gclab {
+
+/// Neighbouring reference fields.
+struct ReferenceRun {
+  std::uint32_t offset = 0;
+  std::uint32_t count = 0;
+};
+
+struct alignas(32) Layout {
+  /// Of a whole instance, aligned; of an array, up to its first element.
+  std::uint32_t fixed_size = 0;
+  /// Zero unless this is an array.
+  std::uint16_t element_size = 0;
+  bool has_references = false;
+  /// No instance can be part of a cycle, so a cycle collector may skip it.
+  bool acyclic = true;
+  /// Most types have one run. Of an array of references, only the offset is set.
+  ReferenceRun first_run;
+  std::span<const ReferenceRun> more_runs;
+};
+
+/// Names a layout in the 24 bits that a header has for it.
+enum class TypeId : std::uint32_t {
+  filler_word = 1,  ///< Fillers plug the gaps in a space, so that it can be walked.
+  filler_array = 2
+};
+
+inline constexpr std::size_t max_types = std::size_t{1} << 20;
+extern std::array<Layout, max_types> layout_table;
+
+inline const Layout& layout_of(TypeId type) { return layout_table[static_cast<std::size_t>(type)]; }
+
+/// A type as its author describes it.
+struct TypeDescription {
+  std::string_view name;
+  /// As Layout::fixed_size, header included.
+  Bytes size;
+  std::span<const std::uint32_t> reference_offsets;
+  Bytes element_size;
+  bool elements_are_references = false;
+  bool may_be_in_cycle = true;
+};
+
+/// Any thread may call it, at any time. Types last as long as the process.
+TypeId register_type(const TypeDescription& description);
+bool is_registered(TypeId type);
+std::string_view name_of(TypeId type);
+
+}  // namespace gclab

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "runtime/errors.hpp"
+#include "runtime/mutator.hpp"
+
+namespace gclab {
+
+/// A thread that runs `body(M&)` on a mutator of its own. An exception that escapes it cancels the
+/// heap's other threads; Heap::recover returns it.
+class ManagedThread {
+ public:
+  template <Mutator M, class Body>
+  ManagedThread(M& parent, std::string name, Body body)
+      : ManagedThread(std::type_identity<M>{}, parent.heap(), std::move(name), std::move(body)) {}
+
+  /// For a mutator of another type than the parent's.
+  template <Mutator M, class Body>
+  ManagedThread(std::type_identity<M> /*mutator*/, Heap& heap, std::string name, Body body)
+      : thread_([&heap, name = std::move(name), body = std::move(body)]() mutable {
+          try {
+            M mutator{heap, name};
+            body(mutator);
+          } catch (
+              const Cancelled&) {  // NOLINT(bugprone-empty-catch): another thread has the cause
+          } catch (...) {
+            heap.cancel(std::current_exception());
+          }
+        }) {}
+  ~ManagedThread() { join(); }
+  ManagedThread(ManagedThread&&) = default;
+  ManagedThread& operator=(ManagedThread&&) = delete;
+
+  /// A safe region of the calling thread.
+  void join() {
+    if (!thread_.joinable()) return;
+    join_in(SafeRegion{Thread::current()});
+  }
+  void join_in(const SafeRegion& /*region*/) { thread_.join(); }
+
+ private:
+  std::thread thread_;
+};
+
+}  // namespace gclab

@@ -1,0 +1,246 @@
+#pragma once
+
+// The API that workloads are written against. A mutator belongs to one thread, from its
+// construction on that thread to its destruction.
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <utility>
+
+#include "runtime/assert.hpp"
+#include "runtime/heap.hpp"
+#include "runtime/ref.hpp"
+#include "runtime/thread.hpp"
+
+namespace gclab {
+
+/// Reaches the collector directly: allocation and barriers inline, and empty ones vanish.
+template <CollectorClass C>
+class Inlined {
+ public:
+  static constexpr bool checked = false;
+
+  explicit Inlined(Thread& thread) : local_(dynamic_cast<C&>(thread.heap().collector()), thread) {}
+  auto& get() { return local_; }
+
+ private:
+  /// `final` is what turns the virtual calls into direct ones.
+  struct Exact final : C::Local {
+    Exact(C& collector, Thread& thread) : C::Local(collector, thread) {}
+  } local_;
+};
+
+/// Reaches any collector through virtual calls, and checks the program's use of the API.
+class Erased {
+ public:
+  static constexpr bool checked = true;
+
+  explicit Erased(Thread& thread)
+      : local_(thread.heap().type().attach(thread.heap().collector(), thread)) {}
+  CollectorLocal& get() { return *local_; }
+
+ private:
+  std::unique_ptr<CollectorLocal> local_;
+};
+
+template <class Access>
+class BasicMutator final : public Thread {
+  using M = BasicMutator;
+
+ public:
+  static constexpr bool checked = Access::checked;
+
+  explicit BasicMutator(Heap& heap, const std::string& name = "main")
+      : Thread(heap, name), access_(*this) {
+    start(barriers());
+  }
+  ~BasicMutator() { finish(); }
+
+  auto& barriers() { return access_.get(); }
+
+  /// A safepoint. The references given stay valid across it, and cost nothing unless it stops.
+  template <class... T>
+  [[gnu::always_inline]] void poll(Ref<T, M>&... live) {
+    if (!checked && !has_requests()) [[likely]] {
+      return;
+    }
+    std::array<ObjectRef, sizeof...(T)> held{live.object()...};
+    checked ? checkpoint(held) : poll_slow(held);
+    [[maybe_unused]] const ObjectRef* moved = held.data();
+    ((live = Ref<T, M>{*moved++}), ...);
+  }
+
+  // Access to reference fields and elements. None of these is a safepoint.
+
+  template <class Holder, class T>
+  Ref<T, M> load(const PointerTo<Holder> auto& holder, Field<T> Holder::*field) {
+    return Ref<T, M>{barriers().load(holder.object(), ((*holder).*field).raw())};
+  }
+  template <class Holder, class T>
+  void store(const PointerTo<Holder> auto& holder, Field<T> Holder::*field,
+             const PointerTo<T> auto& value) {
+    count_store();
+    barriers().store(holder.object(), ((*holder).*field).raw(), object_of(value));
+  }
+  template <class Holder, class T>
+  bool compare_and_swap(const PointerTo<Holder> auto& holder, Field<T> Holder::*field,
+                        const PointerTo<T> auto& expected, const PointerTo<T> auto& value) {
+    count_store();
+    return barriers().compare_and_swap(holder.object(), ((*holder).*field).raw(),
+                                       object_of(expected), object_of(value));
+  }
+
+  template <Pointer A, class T = typename A::Target::Element::Target>
+  Ref<T, M> load(const A& array, std::size_t index) {
+    return Ref<T, M>{barriers().load(array.object(), element(array, index))};
+  }
+  template <Pointer A, class T = typename A::Target::Element::Target>
+  void store(const A& array, std::size_t index, const PointerTo<T> auto& value) {
+    count_store();
+    barriers().store(array.object(), element(array, index), object_of(value));
+  }
+  template <Pointer A, class T = typename A::Target::Element::Target>
+  bool compare_and_swap(const A& array, std::size_t index, const PointerTo<T> auto& expected,
+                        const PointerTo<T> auto& value) {
+    count_store();
+    return barriers().compare_and_swap(array.object(), element(array, index), object_of(expected),
+                                       object_of(value));
+  }
+
+  /// Copies elements as `memmove` would, with polls between the pieces.
+  template <class E>
+  void copy(Handle<Array<E>, M> from, std::size_t from_index, Handle<Array<E>, M> to,
+            std::size_t to_index, std::size_t count) {
+    invariant(from_index + count <= from->length && to_index + count <= to->length,
+              "a copy stays inside its arrays");
+    constexpr std::size_t piece = detail::is_field<E> ? 4096 : piece_size.count / sizeof(E);
+    const bool backwards = from_index < to_index;
+    for (std::size_t done = 0; done < count; done += piece) {
+      const std::size_t length = std::min(piece, count - done);
+      const std::size_t first = backwards ? count - done - length : done;
+      if constexpr (detail::is_field<E>) {
+        for (std::size_t step = 0; step < length; ++step) {
+          const std::size_t i = first + (backwards ? length - 1 - step : step);
+          store(to, to_index + i, load(from, from_index + i));
+        }
+      } else {
+        std::memmove(&(*to)[to_index + first], &(*from)[from_index + first], length * sizeof(E));
+      }
+      poll();
+    }
+  }
+
+  /// Checked mode counts the stores that pass the write barrier.
+  std::uint64_t stores() const { return stores_; }
+
+  // Allocation. Programs call these through make and make_array, below.
+
+  template <class T, std::size_t N>
+  [[gnu::always_inline]] ObjectRef allocate(std::array<ObjectRef, N> initial) {
+    if constexpr (checked) checkpoint(initial);
+    const std::optional<Address> address = barriers().allocate(size_of<T>);
+    if (!address) [[unlikely]] {
+      return allocate_and_store<T>(initial);
+    }
+    // Each byte is written once: the compiler drops the zeros that initial values replace.
+    const Header header = header_of<T>;
+    (new (address->as()) T())->header = header;
+    const ObjectRef object = ObjectRef::at(*address);
+    barriers().on_new(object);
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      (barriers().initialise(object, field<T>(*address, I), initial[I]), ...);
+    }
+    (std::make_index_sequence<N>{});
+    return object;
+  }
+
+  /// For types registered at run time too. `length` is for arrays.
+  [[gnu::always_inline]] ObjectRef allocate(Header header, Bytes size, bool is_array,
+                                            std::uint64_t length) {
+    if constexpr (checked) checkpoint({});
+    const bool is_long = is_array && (length > piece_size.count || size > piece_size);
+    if (is_long) [[unlikely]] {
+      return allocate_long_array(header, length);
+    }
+    const std::optional<Address> address = barriers().allocate(size);
+    if (!address) [[unlikely]] {
+      return allocate_zeroed(header, length, {});
+    }
+    std::memset(address->as(), 0, size.count);
+    address->as<Object>()->header = header;
+    if (is_array) address->as<Array<char>>()->length = static_cast<std::uint32_t>(length);
+    const ObjectRef object = ObjectRef::at(*address);
+    barriers().on_new(object);
+    return object;
+  }
+
+ private:
+  template <class T>
+  static Slot& field(Address object, std::size_t index) {
+    return *(object + Bytes{detail::reference_offsets<T>[index]}).template as<Slot>();
+  }
+
+  static Slot& element(const Pointer auto& array, std::size_t index) {
+    if constexpr (checked) invariant(index < array->length, "an index lies inside its array");
+    return (*array)[index].raw();
+  }
+
+  /// The slow path may put the object anywhere, so its fields get the full barrier.
+  template <class T, std::size_t N>
+  [[gnu::noinline]] ObjectRef allocate_and_store(std::array<ObjectRef, N> initial) {
+    const ObjectRef object = allocate_zeroed(header_of<T>, 0, initial);
+    for (std::size_t i = 0; i != N; ++i) {
+      barriers().store(object, field<T>(object.address(), i), initial[i]);
+    }
+    return object;
+  }
+
+  void count_store() {
+    if constexpr (checked) ++stores_;
+  }
+
+  Access access_;
+  std::uint64_t stores_ = 0;
+};
+
+/// For timed runs, compiled for one collector.
+template <CollectorClass C>
+using MutatorFor = BasicMutator<Inlined<C>>;
+/// For tools and tests, compiled once.
+using CheckedMutator = BasicMutator<Erased>;
+
+template <class M>
+concept Mutator = std::derived_from<M, Thread>;
+
+// Each of these is a safepoint, and may throw OutOfMemory.
+
+/// `initial` holds values for the first reference fields, in the order of `T::references`. They may
+/// be bare Refs: only the slow path roots them.
+template <class T, Mutator M, class... Initial>
+[[gnu::always_inline]] inline Ref<T, M> make(M& mutator, const Initial&... initial) {
+  static_assert(!detail::IsArray<T>, "arrays come from make_array");
+  static_assert(detail::can_initialise<T, Initial...>(std::index_sequence_for<Initial...>{}),
+                "initial values must match T::references");
+  return Ref<T, M>{mutator.template allocate<T>(
+      std::array<ObjectRef, sizeof...(Initial)>{object_of(initial)...})};
+}
+
+template <class E, Mutator M>
+[[gnu::always_inline]] inline Ref<Array<E>, M> make_array(M& mutator, std::uint64_t length) {
+  return Ref<Array<E>, M>{
+      mutator.allocate(header_of<Array<E>>, array_size_of<E>(length), true, length)};
+}
+
+/// An instance of a type from register_type.
+template <Mutator M>
+Ref<Object, M> make(M& mutator, TypeId type, std::uint64_t length = 0) {
+  const Layout& layout = layout_of(type);
+  return Ref<Object, M>{mutator.allocate(Header::of(type), ObjectRef::array_size(layout, length),
+                                         layout.element_size != 0, length)};
+}
+
+}  // namespace gclab

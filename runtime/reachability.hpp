@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/stopped_world.hpp"
+
+namespace gclab {
+
+/// Visits each strongly reachable object once, without the collector's help and without changing
+/// the heap. For measurements and checks.
+inline void for_each_reachable(const StoppedWorld& world, const ObjectVisitor& visit) {
+  const Range heap = world.heap().memory().whole();
+  std::vector<bool> seen(heap.size() / object_alignment);
+  std::vector<ObjectRef> pending;
+  const auto reach = [&](const Slot& slot) {
+    if (!slot.get()) return;
+    auto flag = seen[(slot.get().address() - heap.begin) / object_alignment];
+    if (!flag) pending.push_back(slot.get());
+    flag = true;
+  };
+  world.for_each_root([&](RootKind, std::span<Slot> slots) {
+    for (const Slot& slot : slots) reach(slot);
+  });
+  while (!pending.empty()) {
+    const ObjectRef object = pending.back();
+    pending.pop_back();
+    visit(object);
+    object.for_each_slot(reach);
+  }
+}
+
+}  // namespace gclab

@@ -1,0 +1,92 @@
+#pragma once
+
+// Soft, weak and phantom references, ephemerons and finalization, for every collector.
+//
+// A reference object's referent is not in its layout, so the tracing loop knows nothing of all
+// this. Instead each reference that is still intact is on a list, threaded through the objects
+// themselves, and after the trace the processor walks the list:
+//
+//   1. keep the referents of reached soft references, and the values of reached ephemerons whose
+//      keys are reached, until nothing changes;
+//   2. clear reached soft and weak references, and ephemerons, whose referents are not;
+//   3. select the unreached objects that await finalization, then trace from them;
+//   4. clear phantom references and weak handles to what is still unreached.
+//
+// To a counting collector each slot that the processor looks after holds a count, so an object that
+// is weakly referenced is freed only after a collection has cleared those slots.
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "runtime/collector.hpp"
+#include "runtime/root_table.hpp"
+#include "runtime/tracer.hpp"
+#include "runtime/types.hpp"
+
+namespace gclab {
+
+enum class Strength : std::uint8_t { soft, weak, ephemeron, final, phantom };
+
+struct ReferenceQueue;
+
+/// Derive from it to carry more. One of strength `final` is the runtime's record that its referent
+/// awaits finalization.
+struct Reference : Object {
+  /// Where it goes once it is cleared; may be null.
+  Field<ReferenceQueue> queue;
+  Field<Reference> next_in_queue;
+  /// The referent of a final reference, once selected.
+  Field<Object> finalizable;
+  /// Not traced. An ephemeron's referent is its key; nothing else has a value.
+  Slot referent, value, next_registered;
+  Strength strength;
+
+  static constexpr std::tuple references{&Reference::queue, &Reference::next_in_queue,
+                                         &Reference::finalizable};
+};
+
+/// The processor pushes only in a stop.
+struct ReferenceQueue : Object {
+  Field<Reference> head;
+
+  static constexpr std::tuple references{&ReferenceQueue::head};
+};
+
+class ReferenceProcessor {
+ public:
+  /// Makes a new Reference refer. Not a safepoint; any running thread may call it.
+  void add(CollectorLocal& local, ObjectRef reference, Strength strength, ObjectRef referent,
+           ObjectRef value = {});
+
+  /// Slots that are cleared in step 4. Whoever fills one retains its target.
+  RootTable& weak_handles() { return weak_handles_; }
+  /// The same, but roots of a young collection: the string table and the class dictionary.
+  RootTable& dictionary() { return dictionary_; }
+
+  /// The rest is for stops.
+  bool is_idle();
+  void begin_collection() { kept_soft_references_ = false; }
+  void process(Tracer& tracer, CollectionKind kind, bool clear_soft_references);
+  /// Whether clearing soft references might have freed more in the last collection.
+  bool kept_soft_references() const { return kept_soft_references_; }
+
+  /// Cleared references wait here, as roots, until the collection is over and barriers work again.
+  std::span<Slot> undelivered() { return undelivered_; }
+  void deliver(CollectorLocal& local);
+
+  void for_each_slot(const std::function<void(Slot&)>& visit);
+
+ private:
+  class Round;
+
+  /// A young collection ignores the references that are mature, with all that they point to.
+  Slot young_list_, mature_list_;
+  RootTable weak_handles_, dictionary_;
+  /// Pairs: a reference, then its referent if it is final, else null.
+  std::vector<Slot> undelivered_;
+  bool kept_soft_references_ = false;
+};
+
+}  // namespace gclab

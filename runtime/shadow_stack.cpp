@@ -1,0 +1,28 @@
+#include "runtime/shadow_stack.hpp"
+
+#include <sys/mman.h>
+
+#include <new>
+
+namespace gclab {
+namespace {
+
+/// Address space only: a page becomes resident when the stack first reaches it.
+constexpr Bytes shadow_stack_size = 16_MiB;
+constexpr Bytes shadow_stack_guard = 64_KiB;
+
+}  // namespace
+
+ShadowStack::ShadowStack() {
+  void* memory = mmap(nullptr, (shadow_stack_size + shadow_stack_guard).count, PROT_NONE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (memory == MAP_FAILED ||
+      mprotect(memory, shadow_stack_size.count, PROT_READ | PROT_WRITE) != 0) {
+    throw std::bad_alloc{};
+  }
+  top_ = bottom_ = static_cast<Slot*>(memory);
+}
+
+ShadowStack::~ShadowStack() { munmap(bottom_, (shadow_stack_size + shadow_stack_guard).count); }
+
+}  // namespace gclab

@@ -1,0 +1,182 @@
+#include "runtime/thread.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "runtime/assert.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/heap.hpp"
+#include "runtime/types.hpp"
+
+namespace gclab {
+namespace {
+
+thread_local Thread* current_thread = nullptr;
+
+}  // namespace
+
+/// Keeps bare references on the shadow stack for a while, and then writes them back.
+class Thread::Hold {
+ public:
+  Hold(Thread& thread, std::span<ObjectRef> held)
+      : thread_(thread), held_(held), slots_(std::to_address(thread.stack_.slots().end())) {
+    for (const ObjectRef object : held) {
+      thread.local().retain(object);
+      thread.stack_.push(object);
+    }
+  }
+  ~Hold() {
+    for (std::size_t i = 0; i < held_.size(); ++i) {
+      held_[i] = slots_[i].get();
+      thread_.local().release(held_[i]);
+    }
+    thread_.stack_.pop(slots_);
+  }
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+
+  ObjectRef operator[](std::size_t index) const { return slots_[index].get(); }
+
+ private:
+  Thread& thread_;
+  std::span<ObjectRef> held_;
+  Slot* slots_;
+};
+
+Thread& Thread::current() {
+  invariant(current_thread != nullptr, "a thread that uses the heap has a mutator");
+  return *current_thread;
+}
+
+Thread::Thread(Heap& heap, const std::string& name)
+    : Participant(heap.safepoints(), name, heap.recorder().add_thread(name)), heap_(heap) {
+  invariant(current_thread == nullptr, "a thread has one mutator at a time");
+  current_thread = this;
+  // Far apart, so that a Ref taken to another thread is stale there.
+  safepoints_passed_ = std::uint64_t{static_cast<unsigned>(id()) + 1} << 40;
+  if (heap.is_cancelled()) arm_poll();
+}
+
+Thread::~Thread() { current_thread = nullptr; }
+
+void Thread::start(CollectorLocal& local) {
+  local_ = &local;
+  heap_.add_thread(*this);
+}
+
+void Thread::finish() {
+  invariant(stack_.slots().empty(), "a mutator outlives its roots");
+  local_->at_safepoint();
+  local_->flush();
+  report_allocation();
+  heap_.remove_thread(*this);
+}
+
+void Thread::collect(CollectionKind kind, bool clear_soft_references) {
+  expire_refs();
+  heap_.collect(*this, kind, Cause::explicit_request, clear_soft_references);
+}
+
+void Thread::sleep(Duration length) {
+  {
+    const SafeRegion region{*this};
+    heap_.sleep_unless_cancelled(length);
+  }
+  pass_safepoint();
+}
+
+void Thread::pass_safepoint() {
+  respond();
+  local_->at_safepoint();
+  if (heap_.is_cancelled()) throw Cancelled{};
+  heap_.collect_if_requested(*this);
+}
+
+void Thread::poll_slow(std::span<ObjectRef> held) {
+  const Hold hold{*this, held};
+  pass_safepoint();
+}
+
+void Thread::checkpoint(std::span<ObjectRef> held) {
+  expire_refs();
+  const std::uint64_t interval = heap_.config().collect_every;
+  if (interval != 0 && ++checkpoints_ % interval == 0) {
+    // Mostly young, since that is what tests the barriers.
+    const bool full = checkpoints_ / interval % 4 == 0;
+    const Hold hold{*this, held};
+    heap_.collect(*this, full ? CollectionKind::full : CollectionKind::young,
+                  Cause::collector_request, false);
+  }
+  if (has_requests()) poll_slow(held);
+}
+
+ObjectRef Thread::allocate_slow(Header header, std::uint64_t length, std::span<ObjectRef> held) {
+  const Layout& layout = header.layout();
+  const bool is_array = layout.element_size != 0;
+  constexpr std::uint64_t longest = std::numeric_limits<std::uint32_t>::max();
+  const Bytes size = is_array ? ObjectRef::array_size(layout, std::min(length, longest + 1))
+                              : Bytes{layout.fixed_size};
+  if (length > longest) heap_.out_of_memory("an array's length must fit 32 bits", size);
+
+  const Hold hold{*this, held};
+  std::optional<Address> address;
+  while (!address) {
+    if (has_requests()) pass_safepoint();
+    const std::uint64_t collections_seen = heap_.collections();
+    address = local_->allocate_slow(size);
+    if (!address) address = heap_.collect_and_allocate(*this, size, collections_seen);
+  }
+  const ObjectRef object = ObjectRef::at(*address);
+  object.private_header() = header;
+  if (is_array) object.array_length() = static_cast<std::uint32_t>(length);
+  local_->on_new(object);
+  report_allocation();
+  return object;
+}
+
+ObjectRef Thread::allocate_zeroed(Header header, std::uint64_t length, std::span<ObjectRef> held) {
+  const ObjectRef object = allocate_slow(header, length, held);
+  const Layout& layout = header.layout();
+  const Bytes written{layout.element_size == 0 ? sizeof(Object) : Array<char>::elements_offset};
+  std::memset((object.address() + written).as(), 0, (object.size(layout) - written).count);
+  return object;
+}
+
+ObjectRef Thread::allocate_long_array(Header header, std::uint64_t length) {
+  // Until it is all zeros, an array of references poses as one of numbers, which nobody scans.
+  const Header disguise = header.layout().has_references ? header_of<Array<std::uint32_t>> : header;
+  ObjectRef array = allocate_slow(disguise, length, {});
+  {
+    const Hold hold{*this, {&array, 1}};
+    const Bytes size = array.size();
+    for (Bytes done{Array<char>::elements_offset}; done < size; done += piece_size) {
+      std::memset((hold[0].address() + done).as(), 0, std::min(piece_size, size - done).count);
+      if (has_requests()) pass_safepoint();
+    }
+  }
+  array.atomic_header() ^= disguise.word ^ header.word;
+  return array;
+}
+
+void Thread::report_allocation() {
+  Recorder& recorder = heap_.recorder();
+  if (local_->allocated == Bytes{}) return;
+  if (recorder.add_allocated(std::exchange(local_->allocated, {}))) {
+    recorder.add_occupancy(recorder.now(), heap_.used());
+  }
+}
+
+SafeRegion::SafeRegion(Thread& thread) : thread_(thread) {
+  Thread::expire_refs();
+  if (thread.heap().recorder().records_spans()) start_ = Clock::now();
+  thread.enter_safe_region();
+}
+
+SafeRegion::~SafeRegion() {
+  thread_.heap().recorder().add_span(Span::Kind::safe_region, thread_.id(), start_);
+  thread_.leave_safe_region();
+}
+
+}  // namespace gclab
