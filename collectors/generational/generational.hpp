@@ -1,0 +1,104 @@
+#pragma once
+
+// Generation scavenging (Ungar, 1984), with the geometry of HotSpot's Serial and Parallel
+// collectors. A young collection evacuates Eden and one survivor space into the other, or into the
+// old generation once an object is old enough. A full collection slides the whole heap.
+//
+// Invariant: between collections, the write barrier remembers every old slot that points at a young
+// object. So the roots and those slots are all that a young collection starts from.
+
+#include <mutex>
+
+#include "collectors/generational/generations.hpp"
+#include "collectors/parts/card_marking.hpp"
+#include "collectors/parts/sliding_compactor.hpp"
+
+namespace gclab {
+
+/// generational_impl.hpp defines the members, for instantiation with another barrier.
+template <WriteBarrier Barrier>
+class BasicGenerational : public Collector {
+ public:
+  static CollectorInfo info() {
+    return {.name = "generational",
+            .summary = "A copied young generation with a card table, and a compacted old one",
+            .traits = {.moves = true, .generational = true, .young_before_full = true},
+            .options = Generations::options()};
+  }
+
+  BasicGenerational(Heap& heap, const Settings& options);
+
+  class Local : public BumpLocal {
+   public:
+    // A buffer no larger than pretenure-size sends every larger object to the slow path.
+    Local(BasicGenerational& collector, Thread& /*thread*/)
+        : BumpLocal(collector.spaces_.eden,
+                    std::min(largest_buffer, collector.spaces_.pretenure_size())),
+          young_begin_(ObjectRef::at(collector.spaces_.young_begin())),
+          barrier_(collector.barrier_),
+          collector_(collector) {}
+
+    std::optional<Address> allocate_slow(Bytes size) override {
+      if (!collector_.spaces_.starts_old(size)) return BumpLocal::allocate_slow(size);
+      const std::optional<Address> address = collector_.allocate_old(size);
+      if (address) allocated += size;
+      return address;
+    }
+
+    void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
+      slot.store(value);
+      after_store(holder, slot, value);
+    }
+    bool compare_and_swap(ObjectRef holder, Slot& slot, ObjectRef expected,
+                          ObjectRef value) override {
+      const bool swapped = slot.compare_and_swap(expected, value);
+      if (swapped) after_store(holder, slot, value);
+      return swapped;
+    }
+
+    void flush() override {
+      BumpLocal::flush();
+      barrier_.flush();
+    }
+
+   private:
+    void after_store(ObjectRef holder, Slot& slot, ObjectRef value) {
+      if (holder < young_begin_ && value >= young_begin_) barrier_.record(holder, slot);
+    }
+
+    const ObjectRef young_begin_;
+    typename Barrier::Local barrier_;
+    BasicGenerational& collector_;
+  };
+  class Copier;
+
+  CollectionKind collect(StoppedWorld& world, CollectionKind kind) override;
+
+  std::vector<SpaceUsage> usage() const override { return spaces_.usage(); }
+  void for_each_object(const StoppedWorld& world, const ObjectVisitor& visit) override;
+  void verify(const StoppedWorld& world) override;
+  std::string space_of(ObjectRef object) const override { return spaces_.space_of(object); }
+  std::optional<int> age_of(ObjectRef object) const override;
+  Counters counters() const override;
+
+ private:
+  std::optional<Address> allocate_old(Bytes size);
+  void note_old(Range object);
+  /// Fails if there was no room to promote; only a full collection can follow that.
+  bool collect_young(StoppedWorld& world);
+  void collect_full(StoppedWorld& world);
+
+  SlidingCompactor compactor_;
+  Barrier barrier_;
+  Generations spaces_;
+  int workers_;
+  std::mutex survivors_mutex_;
+  AgeTable survivors_{};
+  std::uint64_t promoted_bytes_ = 0;
+  std::uint64_t promotion_failures_ = 0;
+};
+
+extern template class BasicGenerational<CardMarking>;
+using Generational = BasicGenerational<CardMarking>;
+
+}  // namespace gclab

@@ -1,0 +1,1 @@
+gclab_collector(mark_compact.hpp MarkCompact)

@@ -1,0 +1,1 @@
+gclab_collector(mark_copy.hpp MarkCopy)

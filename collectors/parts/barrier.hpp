@@ -1,0 +1,47 @@
+#pragma once
+
+// Write barriers, which let a young collection find the old slots that point at young objects.
+//
+// The collector decides what is old and what is young. It calls `Local::record` after a mutator has
+// stored a young reference in an old object, and `Local::remember` for such a slot that a
+// collection leaves behind.
+
+#include <concepts>
+
+#include "collectors/parts/object_starts.hpp"
+#include "collectors/parts/trace.hpp"
+#include "runtime/collector.hpp"
+
+namespace gclab {
+
+template <class B>
+concept WriteBarrier = requires(B barrier, HeapMemory& memory, typename B::Local local,
+                                ObjectRef holder, Slot& slot, SourceTracer& trace, Range old,
+                                Counters& counters) {
+  B(memory);
+  local.record(holder, slot);
+  local.remember(slot);
+  local.flush();
+  /// Null unless the barrier needs to be told where the old objects start.
+  { barrier.starts() } -> std::same_as<ObjectStarts*>;
+  /// If not, it ran out of room, and the next collection must be a full one.
+  { barrier.is_complete() } -> std::same_as<bool>;
+  /// Closes `trace` from all that is remembered, and forgets it.
+  barrier.trace_remembered(trace, old);
+  /// For a full collection, which must also clear the `logged` bit of each header.
+  barrier.forget_all();
+  { barrier.is_remembered(holder, slot) } -> std::same_as<bool>;
+  barrier.add_counters(counters);
+};
+
+/// Throws BrokenInvariant if `barrier` has missed a young reference in the old object `holder`.
+void verify_remembered(const WriteBarrier auto& barrier, ObjectRef holder, const auto& is_young) {
+  holder.for_each_slot([&](Slot& slot) {
+    if (slot.get() && is_young(slot.get()) && !barrier.is_remembered(holder, slot)) {
+      throw BrokenInvariant{"an old object points at a young one, but the slot is not remembered",
+                            holder, &slot};
+    }
+  });
+}
+
+}  // namespace gclab

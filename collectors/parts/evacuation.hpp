@@ -1,0 +1,96 @@
+#pragma once
+
+// A trace that moves every object that it reaches in one range. The Plan says where to:
+//
+//   struct Copier {                                   one for each worker
+//     explicit Copier(Plan&);
+//     std::optional<Placement> place(Header, Bytes);  nothing if there is no room
+//     void on_updated(Slot&, ObjectRef copy);
+//   };
+//
+// An object for which there is no room stays where it is, forwarded to itself. The trace still
+// completes, so every reference is right, but the range cannot be reused.
+
+#include <atomic>
+
+#include "collectors/parts/forwarding.hpp"
+#include "collectors/parts/trace.hpp"
+
+namespace gclab {
+
+struct Placement {
+  Address address;
+  std::uint64_t header_bits = 0;
+};
+
+template <class Plan>
+class Evacuation {
+ public:
+  /// `spared` lies inside `condemned`, and may be empty: it is where copies go.
+  Evacuation(Plan& plan, Range condemned, Range spared = {})
+      : plan_(plan), condemned_{condemned, spared} {}
+
+  bool left_objects_behind() const { return left_behind_; }
+
+  ObjectRef survivor(ObjectRef object) const {
+    if (!condemned_.contains(object)) return object;
+    return is_forwarded(object.header()) ? forwardee(object.header()) : ObjectRef{};
+  }
+  bool is_mature(ObjectRef survivor) const {
+    return !condemned_.whole.contains(survivor.address());
+  }
+
+  struct Condemned {
+    bool contains(ObjectRef object) const {
+      return whole.contains(object.address()) && !spared.contains(object.address());
+    }
+    Range whole, spared;
+  };
+
+  class Visitor {
+   public:
+    explicit Visitor(Evacuation& evacuation)
+        : condemned_(evacuation.condemned_), copier_(evacuation.plan_), evacuation_(evacuation) {}
+
+    bool ignores(ObjectRef target) const { return !condemned_.contains(target); }
+    static void prefetch(ObjectRef target) { __builtin_prefetch(target.as<Object>(), 1); }
+    static void publish() {}
+
+    template <bool Shared>
+    ObjectRef visit(Slot& slot, ObjectRef target) {
+      Header header = read_header<Shared>(target);
+      if (is_forwarded(header) || !claim_for_copying<Shared>(target, header)) {
+        update(slot, forwardee(header));
+        return {};
+      }
+      const Layout& layout = header.layout();
+      const Bytes size = target.size(layout);
+      ObjectRef copy = target;
+      if (const auto place = copier_.place(header, size)) [[likely]] {
+        copy = copy_and_forward<Shared>(target, header, size, place->address, place->header_bits);
+      } else {
+        write_header<Shared>(target, forwarding_to(target, header));
+        if (!evacuation_.left_behind_) evacuation_.left_behind_ = true;
+      }
+      update(slot, copy);
+      return layout.has_references ? copy : ObjectRef{};
+    }
+
+   private:
+    void update(Slot& slot, ObjectRef copy) {
+      slot.set(copy);
+      copier_.on_updated(slot, copy);
+    }
+
+    Condemned condemned_;
+    typename Plan::Copier copier_;
+    Evacuation& evacuation_;
+  };
+
+ private:
+  Plan& plan_;
+  Condemned condemned_;
+  std::atomic<bool> left_behind_{false};
+};
+
+}  // namespace gclab

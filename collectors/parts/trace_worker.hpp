@@ -1,0 +1,187 @@
+#pragma once
+
+// The tracing loop, of which there is one. A Visitor decides what reaching an object means:
+//
+//   bool ignores(ObjectRef target)          null, or outside this collection, by its address alone
+//   void prefetch(ObjectRef target)
+//   template <bool Shared>
+//   ObjectRef visit(Slot&, ObjectRef target)  marks or moves the target and updates the slot;
+//                                             returns it if it is newly reached and has references
+//   void publish()                          makes what it has buffered visible
+//
+// Tracing waits on memory more than on anything else. So a target is prefetched when its slot is
+// scanned, and waits in a short queue before it is visited (Cher, Hosking and Vijaykumar, ASPLOS
+// 2004). A target next to the object visited last is in the cache already, and skips the queue.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "collectors/parts/work_pool.hpp"
+#include "runtime/object.hpp"
+
+namespace gclab {
+
+template <class Visitor>
+class alignas(64) TraceWorker {
+ public:
+  template <class Policy>
+  explicit TraceWorker(Policy& policy) : visitor_(policy), grey_(1024) {}
+
+  Visitor& visitor() { return visitor_; }
+  /// Slots to scan. Sources of roots append to it.
+  std::vector<std::span<Slot>>& runs() { return runs_; }
+  bool is_idle() const { return depth_ == 0 && runs_.empty() && queued_ == dequeued_; }
+
+  /// Scans about `budget` objects, or until it is idle.
+  template <bool Shared>
+  [[gnu::noinline, gnu::flatten]] void scan_some(std::size_t budget) {
+    make_room((budget + 1) * longest_run);
+    Loop<Shared> loop{*this};
+    for (; budget > 0; --budget) {
+      if (loop.top != loop.bottom) [[likely]] {
+        loop.scan(*--loop.top);
+      } else if (!runs_.empty()) {
+        loop.scan(take_piece());
+      } else if (loop.queued != loop.dequeued) {
+        loop.visit_oldest();
+      } else {
+        break;
+      }
+    }
+    loop.save();
+  }
+
+  /// The plain way, for one worker: no queue, and the slot is up to date on return.
+  void reach(Slot& slot) {
+    if (visitor_.ignores(slot.get())) return;
+    make_room(1);
+    if (const ObjectRef grey = visitor_.template visit<false>(slot, slot.get())) {
+      grey_[depth_++] = grey;
+    }
+  }
+  ObjectRef pop() { return depth_ == 0 ? ObjectRef{} : grey_[--depth_]; }
+
+  /// Gives away the older half, which in a tree holds the larger subtrees.
+  void share_with(WorkPool& pool) {
+    if (depth_ < 2 && runs_.empty()) return;
+    const auto objects = static_cast<std::ptrdiff_t>(std::min<std::size_t>(depth_ / 2, 4096));
+    Packet packet{{grey_.begin(), grey_.begin() + objects}, {}};
+    depth_ -= objects;
+    std::copy_n(grey_.begin() + objects, depth_, grey_.begin());
+    if (runs_.size() == 1) split_last_run(runs_.back().size() / 2);
+    const auto kept = runs_.begin() + std::ssize(runs_) / 2;
+    packet.runs.assign(runs_.begin(), kept);
+    runs_.erase(runs_.begin(), kept);
+    pool.give(std::move(packet));
+  }
+  void accept(const Packet& packet) {
+    make_room(packet.objects.size());
+    for (const ObjectRef object : packet.objects) grey_[depth_++] = object;
+    runs_.insert(runs_.end(), packet.runs.begin(), packet.runs.end());
+  }
+
+ private:
+  /// Deep enough to cover a miss to memory; any deeper only pushes other lines out of the cache.
+  static constexpr std::size_t queue_length = 16;
+  /// Longer runs are scanned in pieces, which bounds the stack and lets workers share an array.
+  static constexpr std::size_t longest_run = 16;
+  static constexpr std::uint32_t near_words = 16;
+
+  struct Edge {
+    Slot* slot;
+    ObjectRef target;
+  };
+
+  /// The state that the loop keeps in registers.
+  template <bool Shared>
+  struct Loop {
+    explicit Loop(TraceWorker& owner)
+        : worker(owner),
+          bottom(owner.grey_.data()),
+          top(bottom + owner.depth_),
+          queued(owner.queued_),
+          dequeued(owner.dequeued_) {}
+
+    void save() {
+      worker.depth_ = top - bottom;
+      worker.queued_ = queued;
+      worker.dequeued_ = dequeued;
+    }
+
+    void scan(ObjectRef object) {
+      const Layout& layout = (Shared ? object.header() : object.private_header()).layout();
+      if (layout.element_size == 0 && layout.more_runs.empty() &&
+          layout.first_run.count <= longest_run) [[likely]] {
+        scan({(object.address() + Bytes{layout.first_run.offset}).as<Slot>(),
+              layout.first_run.count});
+      } else {
+        worker.defer(object);
+      }
+    }
+
+    void scan(std::span<Slot> slots) {
+      for (Slot& slot : slots) {
+        Edge edge{&slot, Shared ? slot.load() : slot.get()};
+        if (worker.visitor_.ignores(edge.target)) continue;
+        if (edge.target.bits() - last_visited.bits() + near_words > 2 * near_words) {
+          worker.visitor_.prefetch(edge.target);
+          std::swap(edge, worker.queue_[queued++ % queue_length]);
+          if (queued - dequeued <= queue_length) continue;
+          ++dequeued;
+        }
+        visit(edge);
+      }
+    }
+
+    void visit_oldest() { visit(worker.queue_[dequeued++ % queue_length]); }
+
+    void visit(Edge edge) {
+      last_visited = edge.target;
+      const ObjectRef grey = worker.visitor_.template visit<Shared>(*edge.slot, edge.target);
+      if (grey) *top++ = grey;
+    }
+
+    TraceWorker& worker;
+    ObjectRef* const bottom;
+    ObjectRef* top;
+    std::size_t queued, dequeued;
+    ObjectRef last_visited;
+  };
+
+  [[gnu::noinline]] void defer(ObjectRef object) {
+    object.for_each_slot_run(object.layout(), [&](std::span<Slot> run) { runs_.push_back(run); });
+  }
+
+  std::span<Slot> take_piece() {
+    const std::span<Slot> piece = runs_.back().first(std::min(runs_.back().size(), longest_run));
+    runs_.back() = runs_.back().subspan(piece.size());
+    if (runs_.back().empty()) runs_.pop_back();
+    return piece;
+  }
+
+  void split_last_run(std::size_t at) {
+    const std::span<Slot> run = runs_.back();
+    runs_.back() = run.subspan(at);
+    runs_.push_back(run.first(at));
+  }
+
+  void make_room(std::size_t objects) {
+    if (depth_ + objects > grey_.size()) [[unlikely]] {
+      grow(objects);
+    }
+  }
+  [[gnu::noinline]] void grow(std::size_t objects) { grey_.resize(depth_ + depth_ / 4 + objects); }
+
+  Visitor visitor_;
+  std::array<Edge, queue_length> queue_{};
+  std::size_t queued_ = 0, dequeued_ = 0;
+  /// A stack of the objects that are reached and have references still to scan.
+  std::vector<ObjectRef> grey_;
+  std::size_t depth_ = 0;
+  std::vector<std::span<Slot>> runs_;
+};
+
+}  // namespace gclab
