@@ -10,11 +10,15 @@
 
 namespace gclab {
 
+class HeapObserver;
+struct CollectorType;
+
 std::vector<CollectorInfo> all_collectors();
 std::vector<WorkloadInfo> all_workloads();
 
 /// These throw InputError, with the nearest valid name.
 const CollectorInfo& find_collector(std::string_view name);
+const CollectorType& find_collector_type(std::string_view name);
 const WorkloadInfo& find_workload(std::string_view name);
 
 struct Progress {
@@ -25,7 +29,10 @@ struct Progress {
 
 /// How a run is watched; none of it changes what the workload does.
 struct Observation {
+  /// Checked mode, and what HeapConfig says of the next two.
   bool verify = false;
+  HeapObserver* observer = nullptr;
+  std::uint64_t collect_every = 0;
   bool record_spans = false;
   /// Called a few times a second while the mutators run.
   std::function<void(const Progress&)> on_progress;

@@ -1,0 +1,53 @@
+#pragma once
+
+// The one place where a workload meets a collector. Only the body of a mutator thread is compiled
+// for each pair.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/managed_thread.hpp"
+#include "workloads/workload.hpp"
+
+namespace gclab {
+
+/// A workload, compiled for one type of mutator.
+class Program {
+ public:
+  virtual ~Program() = default;
+  virtual void set_up(CheckedMutator& main) = 0;
+  virtual ManagedThread start(Heap& heap, const std::string& name, Worker& worker) = 0;
+};
+
+template <Workload W, Mutator M>
+class ProgramFor final : public Program {
+ public:
+  ProgramFor(const Settings& parameters, int threads) : workload_(parameters, threads) {}
+
+  void set_up([[maybe_unused]] CheckedMutator& main) override {
+    if constexpr (requires { workload_.set_up(main); }) workload_.set_up(main);
+  }
+
+  ManagedThread start(Heap& heap, const std::string& name, Worker& worker) override {
+    return {std::type_identity<M>{}, heap, name, [this, &worker](M& mutator) {
+              worker.checksum = workload_.run(mutator, worker);
+              worker.stores = mutator.stores();
+            }};
+  }
+
+ private:
+  W workload_;
+};
+
+using ProgramFactory = std::unique_ptr<Program> (*)(const Settings& parameters, int threads);
+
+/// One for each of all_workloads(). CMake makes a source file that instantiates it for each
+/// mutator.
+template <Mutator M>
+std::vector<ProgramFactory> programs_for();
+
+/// Throws InputError.
+ProgramFactory find_program(std::string_view workload, std::string_view collector, bool checked);
+
+}  // namespace gclab

@@ -1,0 +1,1 @@
+gclab_library(workloads gclab_runtime)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "runtime/type_list.hpp"
+#include "workloads/binary_trees.hpp"
+#include "workloads/cycles.hpp"
+#include "workloads/gcbench.hpp"
+#include "workloads/lru_cache.hpp"
+#include "workloads/message_buffer.hpp"
+#include "workloads/pipeline.hpp"
+#include "workloads/server.hpp"
+#include "workloads/splay.hpp"
+
+namespace gclab {
+
+using AllWorkloads =
+    TypeList<BinaryTrees, GcBench, Splay, LruCache, Cycles, MessageBuffer, Pipeline, Server>;
+
+}  // namespace gclab
