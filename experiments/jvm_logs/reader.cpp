@@ -40,10 +40,14 @@ GcLog read_gc_log(std::istream& text, const std::string& name) {
   jvm_logs::Jdk8Parser jdk8{log};
   std::string buffer(longest_log_line.count, '\0');
   while (text.getline(buffer.data(), std::ssize(buffer))) {
-    log.next_line();
     // The count takes in the newline, for which a NUL is stored; trimming drops it.
-    const auto line = trim_log_line({buffer.data(), static_cast<std::size_t>(text.gcount())});
-    if (!unified.read(line)) jdk8.read(line);
+    std::string_view rest = trim_log_line({buffer.data(), static_cast<std::size_t>(text.gcount())});
+    for (std::size_t end = 0; end != std::string_view::npos; rest.remove_prefix(end + 1)) {
+      end = rest.find('\r');  // A lone carriage return ends a line too.
+      const std::string_view line = trim_log_line(rest.substr(0, end));
+      log.next_line();
+      if (!unified.read(line)) jdk8.read(line);
+    }
   }
   if (text.bad()) throw InputError(fmt::format("cannot read {}", name));
   if (!text.eof()) {

@@ -73,9 +73,12 @@ double improve_lost_share(std::span<const Gap> gaps, Duration window, double to_
 }  // namespace
 
 Utilization::Utilization(const Timeline& timeline) : length_(timeline.length) {
-  std::map<int, std::vector<Gap>> by_thread;
+  const std::size_t most_mutators =
+      std::max<std::size_t>(exact_limit / (timeline.pauses.size() + 1), 1);
+  std::map<std::size_t, std::vector<Gap>> by_thread;
   for (const Stall& stall : timeline.stalls) {
-    by_thread[stall.thread].push_back({stall.start, stall.start + stall.length});
+    by_thread[static_cast<std::size_t>(stall.thread) % most_mutators].push_back(
+        {stall.start, stall.start + stall.length});
   }
   if (by_thread.empty()) by_thread[0] = {};
   for (auto& [thread, gaps] : by_thread) {

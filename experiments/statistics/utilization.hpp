@@ -1,6 +1,6 @@
 #pragma once
 
-// Minimum mutator utilisation (MMU), and its bounded form (BMU), both exact. A mutator loses every
+// Minimum mutator utilisation (MMU), and its bounded form (BMU). A mutator loses every
 // pause and its own listed stalls; the result is that of the worst-treated mutator.
 
 #include <vector>
@@ -11,6 +11,10 @@ namespace gclab {
 
 class Utilization {
  public:
+  /// Time and memory follow pauses times threads. Where that product is over this limit, several
+  /// threads count as one, which can only lower the result.
+  static constexpr std::size_t exact_limit = 2'000'000;
+
   explicit Utilization(const Timeline& timeline);
 
   /// The smallest share of any window of this length that was left to the mutator. The window is

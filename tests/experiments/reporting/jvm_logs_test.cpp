@@ -72,13 +72,15 @@ TEST(GcLogReader, ReadsEachOfHotSpotsCollectors) {
 
 TEST(GcLogReader, IgnoresLineEndsAByteOrderMarkAndTheLocale) {
   for (const LogFixture& fixture : log_fixtures) {
-    std::string resaved = "\xEF\xBB\xBF";
-    for (const char character : fixture.text()) {
-      resaved += character == '\n'  ? " \r\n\r\n"
-                 : character == '.' ? ","
-                                    : std::string(1, character);
+    for (const char* line_end : {" \r\n\r\n", "\r"}) {
+      std::string resaved = "\xEF\xBB\xBF";
+      for (const char character : fixture.text()) {
+        resaved += character == '\n'  ? line_end
+                   : character == '.' ? ","
+                                      : std::string(1, character);
+      }
+      EXPECT_EQ(pauses_in(resaved), pauses_in(fixture.text())) << fixture.file;
     }
-    EXPECT_EQ(pauses_in(resaved), pauses_in(fixture.text())) << fixture.file;
   }
 }
 

@@ -134,6 +134,17 @@ double brute_force_mmu(const Timeline& timeline, int threads, std::ptrdiff_t win
   return 1 - (static_cast<double>(most_lost) / static_cast<double>(window));
 }
 
+TEST(Utilization, PastItsLimitErrsOnTheLowSide) {
+  constexpr int threads = 2000;
+  Timeline timeline{.length = 10'000s};
+  for (int index = 0; index < threads; ++index) {
+    timeline.stalls.push_back({index * 1ms, 1ms, Stall::Kind::allocation, index});
+  }
+  EXPECT_NEAR(Utilization{timeline}.minimum(2s), 1 - 0.0005, 1e-9);
+  timeline.pauses.assign((Utilization::exact_limit / (threads / 2)) - 1, {9s, 1ns});
+  EXPECT_NEAR(Utilization{timeline}.minimum(2s), 1 - 0.001, 1e-9);
+}
+
 TEST(Utilization, AgreesWithBruteForce) {
   constexpr int length = 60;
   constexpr int threads = 2;
