@@ -26,6 +26,9 @@ class HeapObserver {
   virtual ~HeapObserver() = default;
   virtual void before_collection(StoppedWorld& /*world*/) {}
   virtual void after_collection(StoppedWorld& /*world*/, CollectionKind /*done*/) {}
+  /// In a walkable heap, a counting collector also tells of each object as it frees it, on whichever
+  /// thread does that.
+  virtual void on_reclaimed(ObjectRef /*object*/) {}
 };
 
 struct HeapConfig {
