@@ -7,44 +7,64 @@
 
 namespace gclab {
 
-/// A root that belongs to no stack: any thread may read, set and destroy it, in any order, provided
-/// that the thread has a mutator and is running. No member is a safepoint.
+/// Owns one slot of a table. Any thread may read, set and destroy it, in any order, provided that
+/// the thread has a mutator and is running. No member is a safepoint.
+class TableSlot {
+ public:
+  TableSlot(Thread& thread, RootTable& table, ObjectRef value = {})
+      : table_(&table), slot_(&table.add()) {
+    set(thread, value);
+  }
+  ~TableSlot() {
+    if (slot_ == nullptr) return;
+    set(Thread::current(), {});
+    table_->remove(*slot_);
+  }
+  TableSlot(TableSlot&& other) noexcept
+      : table_(other.table_), slot_(std::exchange(other.slot_, nullptr)) {}
+  TableSlot& operator=(TableSlot&& other) noexcept {
+    std::swap(table_, other.table_);
+    std::swap(slot_, other.slot_);
+    return *this;
+  }
+
+  Slot& raw() const { return *slot_; }
+  void set(Thread& thread, ObjectRef value) {
+    thread.local().retain(value);
+    thread.local().release(slot_->exchange(value));
+  }
+  /// Sets it unless another thread has, and returns what it holds.
+  ObjectRef set_once(Thread& thread, ObjectRef value) {
+    thread.local().retain(value);
+    if (!slot_->compare_and_swap({}, value)) thread.local().release(value);
+    return slot_->load();
+  }
+
+ private:
+  RootTable* table_;
+  Slot* slot_;
+};
+
+/// A root that belongs to no stack, under the rules of a TableSlot.
 template <class T>
 class GlobalRoot {
  public:
   template <PointerTo<T> P = std::nullptr_t>
   explicit GlobalRoot(Thread& thread, const P& value = nullptr,
                       RootKind kind = RootKind::jni_global)
-      : table_(&thread.heap().roots(kind)), slot_(&table_->add()) {
-    set(thread, value);
-  }
-  ~GlobalRoot() {
-    if (slot_ == nullptr) return;
-    set(Thread::current(), nullptr);
-    table_->remove(*slot_);
-  }
-  GlobalRoot(GlobalRoot&& other) noexcept
-      : table_(other.table_), slot_(std::exchange(other.slot_, nullptr)) {}
-  GlobalRoot& operator=(GlobalRoot&& other) noexcept {
-    std::swap(table_, other.table_);
-    std::swap(slot_, other.slot_);
-    return *this;
-  }
+      : slot_(thread, thread.heap().roots(kind), object_of(value)) {}
 
   template <class M>
   Ref<T, M> get(M& /*mutator*/) const {
-    return Ref<T, M>{slot_->load()};
+    return Ref<T, M>{slot_.raw().load()};
   }
   template <PointerTo<T> P>
   void set(Thread& thread, const P& value) {
-    const ObjectRef target = object_of(value);
-    thread.local().retain(target);
-    thread.local().release(slot_->exchange(target));
+    slot_.set(thread, object_of(value));
   }
 
  private:
-  RootTable* table_;
-  Slot* slot_;
+  TableSlot slot_;
 };
 
 }  // namespace gclab

@@ -1,5 +1,6 @@
 #include "runtime/heap.hpp"
 
+#include <cstring>
 #include <utility>
 
 #include "runtime/assert.hpp"
@@ -34,8 +35,51 @@ void Heap::add_thread(Thread& thread) {
 }
 
 void Heap::remove_thread(Thread& thread) {
-  const std::lock_guard lock{mutex_};
+  std::unique_lock lock{mutex_};
+  if (const auto entry = thread_objects_.extract(&thread)) {
+    lock.unlock();
+    thread.local().release(entry.mapped()->exchange({}));
+    roots(RootKind::thread).remove(*entry.mapped());
+    thread.local().at_safepoint();
+    thread.local().flush();
+    lock.lock();
+  }
   std::erase(threads_, &thread);
+}
+
+Slot& Heap::thread_object(const Thread& thread) {
+  const std::lock_guard lock{mutex_};
+  Slot*& slot = thread_objects_[&thread];
+  if (slot == nullptr) slot = &roots(RootKind::thread).add();
+  return *slot;
+}
+
+void Heap::set_native_tables(NativeTables* tables) {
+  invariant(tables == nullptr || native_tables_ == nullptr, "a heap has one Vm at a time");
+  native_tables_ = tables;
+}
+
+void Heap::shrink_tables() {
+  if (native_tables_ != nullptr) native_tables_->sweep();
+  for (RootTable& table : roots_) table.shrink();
+  references_.weak_handles().shrink();
+  references_.dictionary().shrink();
+}
+
+ObjectRef Heap::allocate(Thread& self, Header header, std::uint64_t length) {
+  self.checkpoint({});
+  const Layout& layout = header.layout();
+  const bool is_array = layout.element_size != 0;
+  const Bytes size = ObjectRef::array_size(layout, length);
+  if (is_array && size > Thread::piece_size) return self.allocate_long_array(header, length);
+  const std::optional<Address> address = self.local().allocate(size);
+  if (!address) return self.allocate_zeroed(header, length, {});
+  std::memset(address->as(), 0, size.count);
+  const ObjectRef object = ObjectRef::at(*address);
+  object.private_header() = header;
+  if (is_array) object.array_length() = static_cast<std::uint32_t>(length);
+  self.local().on_new(object);
+  return object;
 }
 
 void Heap::collect(Thread& self, CollectionKind kind, Cause cause, bool clear_soft_references) {
@@ -66,22 +110,57 @@ std::optional<Address> Heap::collect_and_allocate(Thread& self, Bytes size,
                                                   std::uint64_t collections_seen) {
   if (size > config_.size) out_of_memory("the request is larger than the heap", size);
   if (!traits().reclaims) out_of_memory("this collector never reclaims", size);
-  const Turn turn{safepoints_, &self};
-  if (collections_ != collections_seen) return {};
+  {
+    const Turn turn{safepoints_, &self};
+    if (collections_ != collections_seen) return {};
+    // Allocating inside the stop means that no other thread can take the space first.
+    StoppedWorld world{*this, self, turn, Cause::allocation_failure, size};
+    if (const auto address = make_room(world)) {
+      futile_finalizations_ = 0;
+      return address;
+    }
+  }
+  await_finalizer_thread(self);
+  return {};
+}
 
-  // Allocating inside the stop means that no other thread can take the space first.
-  StoppedWorld world{*this, self, turn, Cause::allocation_failure, size};
+std::optional<Address> Heap::make_room(StoppedWorld& world) {
+  const Bytes size = world.wanted();
   CollectionKind done = world.collect(CollectionKind::young, false);
   if (done == CollectionKind::full && exceeds_overhead_limit(world)) {
     out_of_memory("five collections in a row took 98% of the time and freed under 2%", size);
   }
   for (;;) {
-    if (const auto address = self.local().allocate_slow(size)) return address;
+    if (const auto address = world.self().local().allocate_slow(size)) return address;
     const bool last_resort = done == CollectionKind::full;
     if (last_resort && !references_.kept_soft_references()) {
+      if (finalizers_may_make_room()) return {};
       out_of_memory("a full collection did not make room", size);
     }
     done = world.collect(CollectionKind::full, last_resort);
+  }
+}
+
+bool Heap::finalizers_may_make_room() {
+  const FinalizerBacklog& backlog = references_.backlog();
+  if (!backlog.is_worth_awaiting()) return false;
+  if (backlog.finalized < finalizations_awaited_) return true;
+  // Finalizers that leave new finalizable garbage behind must not put off the verdict for ever.
+  constexpr int most_rounds = 8;
+  finalizations_awaited_ = backlog.selected;
+  if (++futile_finalizations_ <= most_rounds) return true;
+  futile_finalizations_ = 0;
+  return false;
+}
+
+void Heap::await_finalizer_thread(Thread& self) {
+  FinalizerBacklog& backlog = references_.backlog();
+  const std::uint64_t goal = backlog.selected;
+  const auto is_over = [&] { return backlog.finalized >= goal || !backlog.is_worth_awaiting(); };
+  for (;;) {
+    const std::uint64_t before = backlog.finalized;
+    if (wait(self, is_over, config_.finalizer_patience)) return;
+    if (backlog.finalized == before) backlog.stuck_at = before;
   }
 }
 
@@ -91,7 +170,8 @@ bool Heap::exceeds_overhead_limit(const StoppedWorld& world) {
   const bool took_the_time = (now - world.requested_at()) * 100 >= since_last * 98;
   const SpaceUsage before = total_of(world.record().before);
   const bool freed_little = used() + before.capacity / 50 > before.used;
-  const bool futile = took_the_time && freed_little && !references_.kept_soft_references();
+  const bool futile = took_the_time && freed_little && !references_.kept_soft_references() &&
+                      !references_.backlog().is_worth_awaiting();
   futile_collections_ = futile ? futile_collections_ + 1 : 0;
   if (futile_collections_ < 5) return false;
   futile_collections_ = 0;
@@ -123,7 +203,28 @@ void Heap::cancel(std::exception_ptr failure) {
 std::exception_ptr Heap::recover() {
   const std::lock_guard lock{mutex_};
   cancelled_ = false;
+  sleepers_.notify_all();
   return std::exchange(failure_, nullptr);
+}
+
+bool Heap::wait(Thread& self, const std::function<bool()>& ready, std::optional<Duration> timeout) {
+  const bool came_true = wait_in(
+      SafeRegion{self}, [&] { return is_cancelled() || ready(); }, timeout);
+  self.pass_safepoint();
+  return came_true;
+}
+
+bool Heap::wait_in(const SafeRegion& /*region*/, const std::function<bool()>& ready,
+                   std::optional<Duration> timeout) {
+  std::unique_lock lock{mutex_};
+  if (timeout) return sleepers_.wait_for(lock, *timeout, ready);
+  sleepers_.wait(lock, ready);
+  return true;
+}
+
+void Heap::wake_waiters() {
+  const std::lock_guard lock{mutex_};
+  sleepers_.notify_all();
 }
 
 void Heap::sleep_unless_cancelled(Duration length) {

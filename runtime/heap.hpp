@@ -4,6 +4,8 @@
 #include <atomic>
 #include <condition_variable>
 #include <exception>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -20,14 +22,16 @@
 
 namespace gclab {
 
+class SafeRegion;
+
 /// Looks at the heap inside each stop, on the thread that made the stop.
 class HeapObserver {
  public:
   virtual ~HeapObserver() = default;
   virtual void before_collection(StoppedWorld& /*world*/) {}
   virtual void after_collection(StoppedWorld& /*world*/, CollectionKind /*done*/) {}
-  /// In a walkable heap, a counting collector also tells of each object as it frees it, on whichever
-  /// thread does that.
+  /// In a walkable heap, a counting collector also tells of each object as it frees it, on
+  /// whichever thread does that.
   virtual void on_reclaimed(ObjectRef /*object*/) {}
 };
 
@@ -44,6 +48,17 @@ struct HeapConfig {
   /// A checked mutator collects at every Nth poll or allocation; 0 for never.
   std::uint64_t collect_every = 0;
   HeapObserver* observer = nullptr;
+  /// How long an allocation waits for one finalizer, which may need a lock that the waiter holds.
+  Duration finalizer_patience = std::chrono::seconds{2};
+};
+
+/// Native tables that name heap objects through ReferenceProcessor::dictionary. Stops call these.
+class NativeTables {
+ public:
+  virtual ~NativeTables() = default;
+  virtual Bytes metaspace() const = 0;
+  /// Forgets the entries that a collection has cleared.
+  virtual void sweep() = 0;
 };
 
 /// One managed heap: its memory, its collector, its threads and its roots. It decides when to
@@ -76,6 +91,23 @@ class Heap {
   /// Stops the world without collecting, and records no pause. For tools and tests.
   void inspect(Thread& self, const std::function<void(StoppedWorld&)>& look);
 
+  /// A zeroed object, for runtime code that does not know the mutator's type. A safepoint.
+  static ObjectRef allocate(Thread& self, Header header, std::uint64_t length = 0);
+  /// A heap has one set at most; null removes it. The caller is a running mutator.
+  void set_native_tables(NativeTables* tables);
+  /// A root of kind `thread`, which ends with its thread.
+  Slot& thread_object(const Thread& thread);
+
+  /// Waits in a safe region, and says whether `ready` came true. Throws Cancelled. Whoever changes
+  /// what `ready` reads calls wake_waiters; a collection that fills a queue does.
+  bool wait(Thread& self, const std::function<bool()>& ready, std::optional<Duration> timeout = {});
+  /// The same, but deaf to cancellation.
+  bool wait_in(const SafeRegion& region, const std::function<bool()>& ready,
+               std::optional<Duration> timeout = {});
+  void wake_waiters();
+  /// Lets the finalizer thread catch up, unless it is stuck. A safepoint.
+  void await_finalizer_thread(Thread& self);
+
   /// Unwinds every thread at its next poll or wait. The caller is no mutator, or is in a safe
   /// region. The first failure is kept.
   void cancel(std::exception_ptr failure);
@@ -96,7 +128,14 @@ class Heap {
   /// Returns nothing, at once, if somebody has collected since `collections_seen`.
   std::optional<Address> collect_and_allocate(Thread& self, Bytes size,
                                               std::uint64_t collections_seen);
+  /// Returns nothing if only finalizers can make room.
+  std::optional<Address> make_room(StoppedWorld& world);
+  bool finalizers_may_make_room();
   bool exceeds_overhead_limit(const StoppedWorld& world);
+  Bytes metaspace() const {
+    return native_tables_ != nullptr ? native_tables_->metaspace() : Bytes{};
+  }
+  void shrink_tables();
   [[noreturn]] void out_of_memory(std::string_view reason, Bytes requested) const;
 
   const CollectorType type_;
@@ -108,10 +147,12 @@ class Heap {
   std::array<RootTable, root_kind_names.size()> roots_;
   Monitors monitors_;
   ReferenceProcessor references_;
+  NativeTables* native_tables_ = nullptr;
 
-  /// Guards `threads_` against other running threads, and `failure_`.
+  /// Guards `threads_` against other running threads, `thread_objects_` and `failure_`.
   std::mutex mutex_;
   std::vector<Thread*> threads_;
+  std::map<const Thread*, Slot*> thread_objects_;
   std::atomic<bool> cancelled_{false};
   std::exception_ptr failure_;
   std::condition_variable sleepers_;
@@ -121,6 +162,8 @@ class Heap {
   /// These belong to the thread that has the turn.
   bool memory_is_tight_ = false;
   int futile_collections_ = 0;
+  int futile_finalizations_ = 0;
+  std::uint64_t finalizations_awaited_ = 0;
   Clock::time_point last_full_collection_ = Clock::now();
 
   /// Last, because its constructor may use all of the above.

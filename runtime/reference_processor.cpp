@@ -220,7 +220,8 @@ void ReferenceProcessor::process(Tracer& tracer, CollectionKind kind, bool clear
   if (clear_soft_references) kept_soft_references_ = false;
 }
 
-void ReferenceProcessor::deliver(CollectorLocal& local) {
+bool ReferenceProcessor::deliver(CollectorLocal& local) {
+  if (undelivered_.empty()) return false;
   for (std::size_t i = 0; i < undelivered_.size(); i += 2) {
     const ObjectRef cleared = undelivered_[i].get();
     const ObjectRef finalizable = undelivered_[i + 1].get();
@@ -233,8 +234,23 @@ void ReferenceProcessor::deliver(CollectorLocal& local) {
     local.store(cleared, reference.queue.raw(), {});
     local.release(cleared);
     local.release(finalizable);
+    if (finalizable) ++backlog_.selected;
   }
-  undelivered_.clear();
+  undelivered_ = std::vector<Slot>{};
+  ++deliveries_;
+  return true;
+}
+
+void ReferenceProcessor::abandon_finalization() {
+  for (const Slot* list : {&young_list_, &mature_list_}) {
+    for (ObjectRef next = list->get(); next;) {
+      Reference& reference = *next.as<Reference>();
+      // Nothing leads to a final reference, so as a phantom one it just dies.
+      if (reference.strength == Strength::final) reference.strength = Strength::phantom;
+      next = reference.next_registered.get();
+    }
+  }
+  backlog_.finalized = backlog_.selected.load();
 }
 
 void ReferenceProcessor::for_each_slot(const std::function<void(Slot&)>& visit) {

@@ -15,12 +15,14 @@
 // To a counting collector each slot that the processor looks after holds a count, so an object that
 // is weakly referenced is freed only after a collection has cleared those slots.
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
 
 #include "runtime/collector.hpp"
+#include "runtime/finalizer_backlog.hpp"
 #include "runtime/root_table.hpp"
 #include "runtime/tracer.hpp"
 #include "runtime/types.hpp"
@@ -65,6 +67,10 @@ class ReferenceProcessor {
   /// The same, but roots of a young collection: the string table and the class dictionary.
   RootTable& dictionary() { return dictionary_; }
 
+  FinalizerBacklog& backlog() { return backlog_; }
+  /// Counts the collections that have put something in a queue.
+  std::uint64_t deliveries() const { return deliveries_; }
+
   /// The rest is for stops.
   bool is_idle();
   void begin_collection() { kept_soft_references_ = false; }
@@ -74,8 +80,11 @@ class ReferenceProcessor {
 
   /// Cleared references wait here, as roots, until the collection is over and barriers work again.
   std::span<Slot> undelivered() { return undelivered_; }
-  void deliver(CollectorLocal& local);
+  /// Says whether there were any.
+  bool deliver(CollectorLocal& local);
 
+  /// The objects that are finalizable now will die like any others.
+  void abandon_finalization();
   void for_each_slot(const std::function<void(Slot&)>& visit);
 
  private:
@@ -87,6 +96,8 @@ class ReferenceProcessor {
   /// Pairs: a reference, then its referent if it is final, else null.
   std::vector<Slot> undelivered_;
   bool kept_soft_references_ = false;
+  FinalizerBacklog backlog_;
+  std::atomic<std::uint64_t> deliveries_{0};
 };
 
 }  // namespace gclab

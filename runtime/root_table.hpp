@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <deque>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -14,35 +14,26 @@ namespace gclab {
 /// null. Running threads may add and remove at the same time.
 class RootTable {
  public:
-  Slot& add() {
-    const std::lock_guard lock{mutex_};
-    if (free_.empty()) {
-      Chunk& chunk = chunks_.emplace_back();
-      for (auto slot = chunk.rbegin(); slot != chunk.rend(); ++slot) free_.push_back(&*slot);
-    }
-    Slot& slot = *free_.back();
-    free_.pop_back();
-    return slot;
-  }
-
+  Slot& add();
   /// The slot must be null by now.
-  void remove(Slot& slot) {
-    const std::lock_guard lock{mutex_};
-    free_.push_back(&slot);
-  }
+  void remove(Slot& slot);
 
-  /// This and the next only in a stop.
-  bool empty() const { return free_.size() == chunks_.size() * Chunk{}.size(); }
+  /// The rest only in a stop.
+  bool empty() const { return free_.size() == capacity(); }
+  std::size_t capacity() const { return chunks_.size() * chunk_length; }
   template <class Visit>
   void for_each_chunk(Visit&& visit) {
-    for (Chunk& chunk : chunks_) visit(std::span<Slot>{chunk});
+    for (const auto& chunk : chunks_) visit(std::span<Slot>{*chunk});
   }
+  /// Gives free chunks back, so that scans follow the slots in use and not their peak.
+  void shrink();
 
  private:
-  using Chunk = std::array<Slot, 64>;
+  static constexpr std::size_t chunk_length = 64;
+  using Chunk = std::array<Slot, chunk_length>;
 
   std::mutex mutex_;
-  std::deque<Chunk> chunks_;
+  std::vector<std::unique_ptr<Chunk>> chunks_;
   std::vector<Slot*> free_;
 };
 

@@ -22,6 +22,7 @@ StoppedWorld::StoppedWorld(Heap& heap, Thread& self, const Turn& turn, Cause cau
   flush_threads();
   record_.cause = cause;
   record_.before = heap.collector().usage();
+  record_.metaspace_before = heap.metaspace();
 }
 
 StoppedWorld::~StoppedWorld() {
@@ -56,10 +57,12 @@ CollectionKind StoppedWorld::collect(CollectionKind kind, bool clear_soft_refere
   end_phase();
   heap_.young_requested_ = false;
   if (done == CollectionKind::full) heap_.full_requested_ = false;
-  heap_.references().deliver(self_.local());
+  if (heap_.references().deliver(self_.local())) heap_.wake_waiters();
+  if (done != CollectionKind::young) heap_.shrink_tables();
   self_.local().flush();
 
   record_.after = heap_.collector().usage();
+  record_.metaspace_after = heap_.metaspace();
   if (strongest_kind_ != CollectionKind::full) strongest_kind_ = done;
   if (done == CollectionKind::full) {
     const SpaceUsage total = total_of(record_.after);
