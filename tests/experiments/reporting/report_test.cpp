@@ -236,8 +236,8 @@ TEST_F(Report, CommandPrintsALineOfJsonForEachLogAndRefusesOtherFiles) {
       ContainsRegex(R"(^\{.*"pauses":57,"pause_total_s":0.000165,"pause_max_s":1e-05.*\})"));
   EXPECT_TRUE(exists(out / "index.html"));
 
-  const ProcessResult bad = run_process(
-      {{GCLAB_PROGRAM, "report", GCLAB_SOURCE_DIR "/CMakeLists.txt", "--out", out / "new"}});
+  const path no_log = GCLAB_SOURCE_DIR "/CMakeLists.txt";
+  const ProcessResult bad = run_process({{GCLAB_PROGRAM, "report", no_log, "--out", out / "new"}});
   EXPECT_EQ(bad.exit_code, 2);
   EXPECT_THAT(bad.errors, HasSubstr("CMakeLists.txt is no GC log"));
   EXPECT_FALSE(exists(out / "new"));
