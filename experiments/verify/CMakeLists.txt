@@ -1,0 +1,1 @@
+gclab_library(verify gclab_runtime gclab_process)

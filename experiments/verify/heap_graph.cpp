@@ -1,0 +1,136 @@
+#include "experiments/verify/heap_graph.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/thread.hpp"
+
+namespace gclab {
+namespace {
+
+Census take_census(const StoppedWorld& world) {
+  try {
+    return Census{world};
+  } catch (const BrokenInvariant& broken) {
+    report_fault({broken.what, fmt::format("at {:#x}", broken.object.address().offset)});
+  }
+}
+
+}  // namespace
+
+HeapGraph::HeapGraph(const StoppedWorld& world, ObjectNamer name_of)
+    : world_(world),
+      name_of_(std::move(name_of)),
+      census_(take_census(world)),
+      visits_(census_.objects().size()) {
+  world.for_each_root([&](RootKind kind, std::span<Slot> slots) {
+    for (const Slot& slot : slots) add_source(slot, kind);
+  });
+  close(true);
+  world.for_each_weak_slot([&](const Slot& slot) { add_source(slot, {}); });
+  close(false);
+}
+
+void HeapGraph::add_source(const Slot& slot, std::optional<RootKind> kind) {
+  if (!slot.get()) return;
+  sources_.push_back({&slot, slot.get(), kind});
+  reach(slot, kind.has_value());
+}
+
+void HeapGraph::reach(const Slot& slot, bool is_strong) {
+  if (!slot.get()) return;
+  const std::optional<std::uint32_t> number = census_.number_of(slot.get());
+  if (!number) fail("a reference dangles: its object was freed, or moved without it", {}, &slot);
+  if (visits_[*number].through != nullptr) return;
+  visits_[*number] = {&slot, is_strong};
+  frontier_.push_back(slot.get());
+}
+
+void HeapGraph::close(bool is_strong) {
+  while (!frontier_.empty()) {
+    for (const ObjectRef object : std::exchange(frontier_, {})) {
+      object.for_each_slot([&](const Slot& slot) { reach(slot, is_strong); });
+    }
+  }
+}
+
+void HeapGraph::fail(std::string what, ObjectRef object, const Slot* slot) const {
+  if (!object && slot != nullptr) object = census_.containing(Address::of(slot));
+  Fault fault{std::move(what)};
+  if (object) fault.object = describe(object);
+  if (slot != nullptr) {
+    fault.slot = fmt::format("{}, which holds {}", name_slot(*slot), describe(slot->get()));
+  }
+  if (census_.number_of(object)) fault.chain = chain_to(object);
+  report_fault(fault);
+}
+
+std::string HeapGraph::label(ObjectRef object) const {
+  std::string name = name_of_ ? name_of_(object) : "";
+  if (!name.empty()) return name;
+  return fmt::format("{}@{:#x}", gclab::name_of(object.type()), object.address().offset);
+}
+
+std::string HeapGraph::describe(ObjectRef object) const {
+  if (!object) return "null";
+  if (!census_.number_of(object)) {
+    const ObjectRef around = census_.containing(object.address());
+    return fmt::format("{:#x} (no object; {})", object.address().offset,
+                       around ? "inside " + label(around) : "not in use");
+  }
+  const std::string name = label(object);
+  const std::string address = fmt::format("{:#x}", object.address().offset);
+  return fmt::format("{} ({} in {}{})", name, to_string(object.size()),
+                     world_.heap().collector().space_of(object),
+                     name.ends_with(address) ? "" : " at " + address);
+}
+
+std::string HeapGraph::name_slot(const Slot& slot) const {
+  if (const ObjectRef holder = census_.containing(Address::of(&slot))) {
+    std::size_t index = 0;
+    std::optional<std::size_t> found;
+    holder.for_each_slot([&](const Slot& field) {
+      if (&field == &slot) found = index;
+      ++index;
+    });
+    if (found) return fmt::format("{}.{}", label(holder), *found);
+    const Reference& reference = *holder.as<Reference>();
+    return label(holder) + (&slot == &reference.referent ? ".referent"
+                            : &slot == &reference.value  ? ".value"
+                                                         : ".next_registered");
+  }
+  for (Thread* thread : world_.threads()) {
+    const std::span<Slot> stack = thread->stack().slots();
+    if (&slot >= stack.data() && &slot < stack.data() + stack.size()) {
+      return fmt::format("stack root {} of '{}'", &slot - stack.data(), thread->name());
+    }
+  }
+  const auto source = std::ranges::find(sources_, &slot, &Source::slot);
+  if (source == sources_.end()) return "a slot outside the heap";
+  if (!source->kind) return "a weak slot of the runtime's";
+  return fmt::format("a {} root", root_kind_names[static_cast<std::size_t>(*source->kind)]);
+}
+
+std::string HeapGraph::chain_to(ObjectRef object) const {
+  if (!is_reachable(object)) return "none: it is unreachable";
+  std::vector<const Slot*> slots;
+  for (ObjectRef link = object; link; link = census_.containing(Address::of(slots.back()))) {
+    slots.push_back(visit_of(link).through);
+  }
+  std::ranges::reverse(slots);
+
+  constexpr std::size_t shown_at_each_end = 4;
+  std::string chain;
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if (i == shown_at_each_end && slots.size() > 2 * shown_at_each_end + 1) {
+      i = slots.size() - shown_at_each_end;
+      chain += fmt::format("({} more) -> ", i - shown_at_each_end);
+    }
+    chain += name_slot(*slots[i]) + " -> ";
+  }
+  return chain + label(object);
+}
+
+}  // namespace gclab

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "experiments/verify/heap_graph.hpp"
+
+namespace gclab {
+
+/// A copy of the heap from before a collection. Afterwards the two are walked side by side from the
+/// same roots, which pairs each object with what it was without asking the collector.
+class Snapshot {
+ public:
+  Snapshot(const StoppedWorld& world, const ObjectNamer& name_of);
+
+  const HeapGraph& graph() const { return graph_; }
+
+  /// Reports a fault unless `after` has the same shape, types and payloads. Only references that
+  /// were not to strongly reachable objects may have been cleared, and put on their queues.
+  void compare_with(const HeapGraph& after) const;
+
+ private:
+  class Comparison;
+
+  /// The copy of the byte that was at `address`.
+  std::byte* copy_of(Address address) const { return &bytes_[(address - heap_.begin).count]; }
+
+  HeapGraph graph_;
+  Range heap_;
+  bool may_move_;
+  std::unique_ptr<std::byte[]> bytes_;
+  /// By number in the census: the references that the runtime may clear.
+  std::vector<bool> is_registered_reference_;
+  std::vector<HeapGraph::Source> weak_handles_;
+};
+
+}  // namespace gclab

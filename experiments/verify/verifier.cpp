@@ -1,0 +1,116 @@
+#include "experiments/verify/verifier.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+namespace gclab {
+namespace {
+
+std::string name_collection(const StoppedWorld& world, std::uint64_t number) {
+  constexpr std::array causes{"allocation failure", "explicit request", "collector's request"};
+  return fmt::format("collection {} ({})", number,
+                     causes[static_cast<std::size_t>(world.record().cause)]);
+}
+
+void check_invariants(const StoppedWorld& world, const HeapGraph& graph) {
+  Collector& collector = world.heap().collector();
+  try {
+    collector.verify(world);
+  } catch (const BrokenInvariant& broken) {
+    graph.fail(broken.what, broken.object, broken.slot);
+  }
+  if (const Bytes used = world.heap().used(); used < graph.census().bytes()) {
+    report_fault({fmt::format("the collector reports {} bytes in use, but its objects take {}",
+                              used.count, graph.census().bytes().count)});
+  }
+}
+
+/// The unreachable objects that a full collection should have reclaimed.
+std::vector<ObjectRef> overdue_garbage(const HeapGraph& graph, const Traits& traits) {
+  const Census& census = graph.census();
+  std::vector<bool> is_excused(census.objects().size());
+  std::vector<ObjectRef> to_scan;
+  const auto excuse = [&](ObjectRef object) {
+    const std::optional<std::uint32_t> number = census.number_of(object);
+    if (!number || is_excused[*number] || graph.is_reachable(object)) return;
+    is_excused[*number] = true;
+    to_scan.push_back(object);
+  };
+  const auto excuse_targets = [&](ObjectRef holder) {
+    holder.for_each_slot([&](const Slot& slot) { excuse(slot.get()); });
+  };
+  for (const ObjectRef object : census.objects()) {
+    if (graph.is_reachable(object)) continue;
+    // Counting keeps whatever is referred to. If all garbage is, then all of it hangs from cycles.
+    if (!traits.reclaims_cycles) excuse_targets(object);
+    // Putting a reference on its queue, after the trace, may cut the last path to the queue.
+    if (object.type() == header_of<ReferenceQueue>.type()) {
+      if (object.as<ReferenceQueue>()->head.raw().get()) excuse(object);
+    }
+  }
+  while (!to_scan.empty()) {
+    for (const ObjectRef object : std::exchange(to_scan, {})) excuse_targets(object);
+  }
+  std::vector<ObjectRef> overdue;
+  for (std::size_t number = 0; const ObjectRef object : census.objects()) {
+    if (!is_excused[number++] && !graph.is_reachable(object)) overdue.push_back(object);
+  }
+  return overdue;
+}
+
+void check_full_collection(const StoppedWorld& world, const HeapGraph& graph) {
+  const Traits& traits = world.heap().traits();
+  const std::vector<ObjectRef> overdue = overdue_garbage(graph, traits);
+  if (!overdue.empty() && !traits.concurrent) {
+    graph.fail(fmt::format("garbage survived a full collection ({} in all)", overdue.size()),
+               overdue.front());
+  }
+  const Bytes claimed = world.heap().collector().object_bytes(world);
+  if (claimed != graph.census().bytes()) {
+    report_fault({fmt::format("the collector reports {} bytes of objects, but they take {}",
+                              claimed.count, graph.census().bytes().count)});
+  }
+}
+
+}  // namespace
+
+void Verifier::install(HeapConfig& config) {
+  config.walkable = config.poison_free_memory = true;
+  config.observer = this;
+}
+
+void Verifier::before_collection(StoppedWorld& world) {
+  const std::string collection = name_collection(world, world.heap().collections() + 1);
+  enter_moment("in the check before " + collection);
+  before_.emplace(world, name_of);
+  check_invariants(world, before_->graph());
+  enter_moment("in " + collection, &world);
+}
+
+void Verifier::after_collection(StoppedWorld& world, CollectionKind done) {
+  constexpr std::array kinds{"young", "full", "partial"};
+  const std::string collection = fmt::format("{} {}", kinds[static_cast<std::size_t>(done)],
+                                             name_collection(world, world.heap().collections()));
+  std::vector<std::string_view> phases;
+  for (const Phase& phase : world.record().phases) phases.push_back(phase.name);
+  enter_moment(fmt::format("in the check after {}{}{}", collection,
+                           phases.empty() ? "" : "; phases: ", fmt::join(phases, ", ")));
+
+  const HeapGraph after{world, name_of};
+  before_->compare_with(after);
+  before_.reset();
+  check_invariants(world, after);
+  if (done == CollectionKind::full) check_full_collection(world, after);
+  leave_moment("while mutators ran, after " + collection);
+}
+
+void Verifier::check_now(const StoppedWorld& world) const {
+  const std::string since = fmt::format("after {} collections", world.heap().collections());
+  enter_moment("in a check of the heap " + since);
+  check_invariants(world, HeapGraph{world, name_of});
+  leave_moment("while mutators ran, " + since);
+}
+
+}  // namespace gclab
