@@ -30,6 +30,8 @@ struct Address {
     return reinterpret_cast<T*>(address_base + offset);
   }
 
+  /// Zero is in no heap, and stands for "none". GCC keeps a std::optional in memory.
+  constexpr explicit operator bool() const { return offset != 0; }
   constexpr auto operator<=>(const Address&) const = default;
   constexpr Address operator+(Bytes size) const { return {offset + size.count}; }
   constexpr Address operator-(Bytes size) const { return {offset - size.count}; }

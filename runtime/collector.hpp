@@ -43,10 +43,11 @@ class CollectorLocal {
   CollectorLocal(const CollectorLocal&) = delete;
   CollectorLocal& operator=(const CollectorLocal&) = delete;
 
-  /// The fast path. The memory need not be zero: the runtime writes every byte of a new object.
-  virtual std::optional<Address> allocate(Bytes size) = 0;
+  /// The fast path; null if it fails. The memory need not be zero: the runtime writes every byte of
+  /// a new object.
+  virtual Address allocate(Bytes size) = 0;
   /// Everything short of collecting. If it fails, the runtime collects and asks again.
-  virtual std::optional<Address> allocate_slow(Bytes size) = 0;
+  virtual Address allocate_slow(Bytes size) = 0;
   /// Called once a new object has its header and, if it is an array, its length.
   virtual void on_new(ObjectRef /*object*/) {}
 

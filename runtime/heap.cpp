@@ -72,10 +72,10 @@ ObjectRef Heap::allocate(Thread& self, Header header, std::uint64_t length) {
   const bool is_array = layout.element_size != 0;
   const Bytes size = ObjectRef::array_size(layout, length);
   if (is_array && size > Thread::piece_size) return self.allocate_long_array(header, length);
-  const std::optional<Address> address = self.local().allocate(size);
+  const Address address = self.local().allocate(size);
   if (!address) return self.allocate_zeroed(header, length, {});
-  std::memset(address->as(), 0, size.count);
-  const ObjectRef object = ObjectRef::at(*address);
+  std::memset(address.as(), 0, size.count);
+  const ObjectRef object = ObjectRef::at(address);
   object.private_header() = header;
   if (is_array) object.array_length() = static_cast<std::uint32_t>(length);
   self.local().on_new(object);
@@ -106,8 +106,7 @@ void Heap::collect_if_requested(Thread& self) {
   world.collect(full_requested_ ? CollectionKind::full : CollectionKind::young, false);
 }
 
-std::optional<Address> Heap::collect_and_allocate(Thread& self, Bytes size,
-                                                  std::uint64_t collections_seen) {
+Address Heap::collect_and_allocate(Thread& self, Bytes size, std::uint64_t collections_seen) {
   if (size > config_.size) out_of_memory("the request is larger than the heap", size);
   if (!traits().reclaims) out_of_memory("this collector never reclaims", size);
   {
@@ -124,7 +123,7 @@ std::optional<Address> Heap::collect_and_allocate(Thread& self, Bytes size,
   return {};
 }
 
-std::optional<Address> Heap::make_room(StoppedWorld& world) {
+Address Heap::make_room(StoppedWorld& world) {
   const Bytes size = world.wanted();
   CollectionKind done = world.collect(CollectionKind::young, false);
   if (done == CollectionKind::full && exceeds_overhead_limit(world)) {

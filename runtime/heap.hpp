@@ -126,10 +126,9 @@ class Heap {
   void collect(Thread& self, CollectionKind kind, Cause cause, bool clear_soft_references);
   void collect_if_requested(Thread& self);
   /// Returns nothing, at once, if somebody has collected since `collections_seen`.
-  std::optional<Address> collect_and_allocate(Thread& self, Bytes size,
-                                              std::uint64_t collections_seen);
+  Address collect_and_allocate(Thread& self, Bytes size, std::uint64_t collections_seen);
   /// Returns nothing if only finalizers can make room.
-  std::optional<Address> make_room(StoppedWorld& world);
+  Address make_room(StoppedWorld& world);
   bool finalizers_may_make_room();
   bool exceeds_overhead_limit(const StoppedWorld& world);
   Bytes metaspace() const {

@@ -33,6 +33,7 @@ class HeapMemory {
   /// Collectors call these as memory becomes free and as it is handed out again. They do nothing
   /// outside checked mode. In it, free memory holds a pattern that is no header and no valid
   /// reference, and AddressSanitizer reports any access to it.
+  bool poisons() const { return poisons_; }
   void poison(Range range) const {
     if (poisons_) [[unlikely]] {
       write_poison(range);

@@ -68,21 +68,20 @@ class BasicMutator final : public Thread {
     if (!checked && !has_requests()) [[likely]] {
       return;
     }
-    std::array<ObjectRef, sizeof...(T)> held{live.object()...};
-    checked ? checkpoint(held) : poll_slow(held);
-    [[maybe_unused]] const ObjectRef* moved = held.data();
-    ((live = Ref<T, M>{*moved++}), ...);
+    hold_across([&](auto held) { checked ? this->checkpoint(held) : this->poll_slow(held); },
+                live...);
   }
 
   // Access to reference fields and elements. None of these is a safepoint.
 
   template <class Holder, class T>
-  Ref<T, M> load(const PointerTo<Holder> auto& holder, Field<T> Holder::*field) {
+  [[gnu::always_inline]] Ref<T, M> load(const PointerTo<Holder> auto& holder,
+                                        Field<T> Holder::*field) {
     return Ref<T, M>{barriers().load(holder.object(), ((*holder).*field).raw())};
   }
   template <class Holder, class T>
-  void store(const PointerTo<Holder> auto& holder, Field<T> Holder::*field,
-             const PointerTo<T> auto& value) {
+  [[gnu::always_inline]] void store(const PointerTo<Holder> auto& holder, Field<T> Holder::*field,
+                                    const PointerTo<T> auto& value) {
     count_store();
     barriers().store(holder.object(), ((*holder).*field).raw(), object_of(value));
   }
@@ -95,11 +94,12 @@ class BasicMutator final : public Thread {
   }
 
   template <Pointer A, class T = typename A::Target::Element::Target>
-  Ref<T, M> load(const A& array, std::size_t index) {
+  [[gnu::always_inline]] Ref<T, M> load(const A& array, std::size_t index) {
     return Ref<T, M>{barriers().load(array.object(), element(array, index))};
   }
   template <Pointer A, class T = typename A::Target::Element::Target>
-  void store(const A& array, std::size_t index, const PointerTo<T> auto& value) {
+  [[gnu::always_inline]] void store(const A& array, std::size_t index,
+                                    const PointerTo<T> auto& value) {
     count_store();
     barriers().store(array.object(), element(array, index), object_of(value));
   }
@@ -139,22 +139,20 @@ class BasicMutator final : public Thread {
 
   // Allocation. Programs call these through make and make_array, below.
 
-  template <class T, std::size_t N>
-  [[gnu::always_inline]] ObjectRef allocate(std::array<ObjectRef, N> initial) {
-    if constexpr (checked) checkpoint(initial);
-    const std::optional<Address> address = barriers().allocate(size_of<T>);
+  template <class T>
+  [[gnu::always_inline]] ObjectRef allocate(std::same_as<ObjectRef> auto... initial) {
+    if constexpr (checked) hold_across([&](auto held) { checkpoint(held); }, initial...);
+    const Address address = barriers().allocate(size_of<T>);
     if (!address) [[unlikely]] {
-      return allocate_and_store<T>(initial);
+      return allocate_and_store<T>(initial...);
     }
     // Each byte is written once: the compiler drops the zeros that initial values replace.
     const Header header = header_of<T>;
-    (new (address->as()) T())->header = header;
-    const ObjectRef object = ObjectRef::at(*address);
+    (new (address.as()) T())->header = header;
+    const ObjectRef object = ObjectRef::at(address);
     barriers().on_new(object);
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (barriers().initialise(object, field<T>(*address, I), initial[I]), ...);
-    }
-    (std::make_index_sequence<N>{});
+    [[maybe_unused]] std::size_t index = 0;
+    (barriers().initialise(object, field<T>(address, index++), initial), ...);
     return object;
   }
 
@@ -166,14 +164,14 @@ class BasicMutator final : public Thread {
     if (is_long) [[unlikely]] {
       return allocate_long_array(header, length);
     }
-    const std::optional<Address> address = barriers().allocate(size);
+    const Address address = barriers().allocate(size);
     if (!address) [[unlikely]] {
       return allocate_zeroed(header, length, {});
     }
-    std::memset(address->as(), 0, size.count);
-    address->as<Object>()->header = header;
-    if (is_array) address->as<Array<char>>()->length = static_cast<std::uint32_t>(length);
-    const ObjectRef object = ObjectRef::at(*address);
+    std::memset(address.as(), 0, size.count);
+    address.as<Object>()->header = header;
+    if (is_array) address.as<Array<char>>()->length = static_cast<std::uint32_t>(length);
+    const ObjectRef object = ObjectRef::at(address);
     barriers().on_new(object);
     return object;
   }
@@ -190,13 +188,22 @@ class BasicMutator final : public Thread {
   }
 
   /// The slow path may put the object anywhere, so its fields get the full barrier.
-  template <class T, std::size_t N>
-  [[gnu::noinline]] ObjectRef allocate_and_store(std::array<ObjectRef, N> initial) {
-    const ObjectRef object = allocate_zeroed(header_of<T>, 0, initial);
-    for (std::size_t i = 0; i != N; ++i) {
-      barriers().store(object, field<T>(object.address(), i), initial[i]);
-    }
+  template <class T>
+  [[gnu::noinline]] ObjectRef allocate_and_store(std::same_as<ObjectRef> auto... initial) {
+    ObjectRef object;
+    hold_across([&](auto held) { object = allocate_zeroed(header_of<T>, 0, held); }, initial...);
+    [[maybe_unused]] std::size_t index = 0;
+    (barriers().store(object, field<T>(object.address(), index++), initial), ...);
     return object;
+  }
+
+  /// Only the slow path gathers the references in memory, so the fast one keeps them in registers.
+  template <class... R>
+  [[gnu::always_inline]] static void hold_across(const auto& slow_path, R&... references) {
+    std::array<ObjectRef, sizeof...(R)> held{object_of(references)...};
+    slow_path(std::span<ObjectRef>{held});
+    [[maybe_unused]] const ObjectRef* moved = held.data();
+    ((references = R{*moved++}), ...);
   }
 
   void count_store() {
@@ -225,8 +232,7 @@ template <class T, Mutator M, class... Initial>
   static_assert(!detail::IsArray<T>, "arrays come from make_array");
   static_assert(detail::can_initialise<T, Initial...>(std::index_sequence_for<Initial...>{}),
                 "initial values must match T::references");
-  return Ref<T, M>{mutator.template allocate<T>(
-      std::array<ObjectRef, sizeof...(Initial)>{object_of(initial)...})};
+  return Ref<T, M>{mutator.template allocate<T>(object_of(initial)...)};
 }
 
 template <class E, Mutator M>

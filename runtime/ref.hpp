@@ -59,6 +59,7 @@ constexpr bool can_initialise(std::index_sequence<I...> /*fields*/) {
 }  // namespace detail
 
 inline ObjectRef object_of(std::nullptr_t) { return {}; }
+inline ObjectRef object_of(ObjectRef object) { return object; }
 ObjectRef object_of(const Pointer auto& pointer) { return pointer.object(); }
 
 template <Pointer A, Pointer B>

@@ -121,14 +121,14 @@ ObjectRef Thread::allocate_slow(Header header, std::uint64_t length, std::span<O
   if (length > longest) heap_.out_of_memory("an array's length must fit 32 bits", size);
 
   const Hold hold{*this, held};
-  std::optional<Address> address;
+  Address address;
   while (!address) {
     if (has_requests()) pass_safepoint();
     const std::uint64_t collections_seen = heap_.collections();
     address = local_->allocate_slow(size);
     if (!address) address = heap_.collect_and_allocate(*this, size, collections_seen);
   }
-  const ObjectRef object = ObjectRef::at(*address);
+  const ObjectRef object = ObjectRef::at(address);
   object.private_header() = header;
   if (is_array) object.array_length() = static_cast<std::uint32_t>(length);
   local_->on_new(object);

@@ -62,9 +62,11 @@ class Server {
   /// Collects while another thread sleeps outside a safe region.
   template <Mutator M>
   void stall(M& mutator) const {
+    if (!mutator.heap().traits().reclaims) return;
     std::latch asleep{1};
-    const ManagedThread sleeper{mutator, "stall", [&](M& /*own*/) {
+    const ManagedThread sleeper{mutator, "stall", [&](M& own) {
                                   asleep.count_down();
+                                  while (!own.has_requests()) std::this_thread::yield();
                                   std::this_thread::sleep_for(stall_);
                                 }};
     {

@@ -38,14 +38,14 @@ class BasicGenerational : public Collector {
           barrier_(collector.barrier_),
           collector_(collector) {}
 
-    std::optional<Address> allocate_slow(Bytes size) override {
+    Address allocate_slow(Bytes size) override {
       if (!collector_.spaces_.starts_old(size)) return BumpLocal::allocate_slow(size);
-      const std::optional<Address> address = collector_.allocate_old(size);
+      const Address address = collector_.allocate_old(size);
       if (address) allocated += size;
       return address;
     }
 
-    void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
+    [[gnu::always_inline]] void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
       slot.store(value);
       after_store(holder, slot, value);
     }
@@ -62,7 +62,7 @@ class BasicGenerational : public Collector {
     }
 
    private:
-    void after_store(ObjectRef holder, Slot& slot, ObjectRef value) {
+    [[gnu::always_inline]] void after_store(ObjectRef holder, Slot& slot, ObjectRef value) {
       if (holder < young_begin_ && value >= young_begin_) barrier_.record(holder, slot);
     }
 
@@ -82,7 +82,7 @@ class BasicGenerational : public Collector {
   Counters counters() const override;
 
  private:
-  std::optional<Address> allocate_old(Bytes size);
+  Address allocate_old(Bytes size);
   void note_old(Range object);
   /// Fails if there was no room to promote; only a full collection can follow that.
   bool collect_young(StoppedWorld& world);

@@ -26,21 +26,21 @@ class BasicGenerational<Barrier>::Copier {
     for (std::size_t age = 0; age < ages_.size(); ++age) collector_.survivors_[age] += ages_[age];
   }
 
-  std::optional<Placement> place(Header header, Bytes size) {
+  Placement place(Header header, Bytes size) {
     if (const int age = gclab::age_of(header) + 1; age <= tenuring_threshold_) {
       if (const auto address = allocate_survivor(size)) {
         ages_[age] += size;
-        return Placement{*address,
+        return Placement{address,
                          std::uint64_t{static_cast<unsigned>(age)} << header_bits::age_shift};
       }
     }
-    std::optional<Address> address = old_.allocate(size);
+    Address address = old_.allocate(size);
     if (!address) [[unlikely]] {
       address = refill_old(size);
       if (!address) return {};
     }
-    collector_.note_old({*address, *address + size});
-    return Placement{*address};
+    collector_.note_old({address, address + size});
+    return Placement{address};
   }
 
   void on_updated(Slot& slot, ObjectRef copy) {
@@ -55,19 +55,19 @@ class BasicGenerational<Barrier>::Copier {
     return {space, copy_buffer_size(space.range().size(), collector.workers_)};
   }
 
-  std::optional<Address> allocate_survivor(Bytes size) {
+  Address allocate_survivor(Bytes size) {
     if (const auto address = survivor_.allocate(size)) [[likely]] {
       return address;
     }
-    const std::optional<Address> address = survivor_.allocate_slow(size);
+    const Address address = survivor_.allocate_slow(size);
     // Once the space is as good as full, promote the rest without asking it again.
     if (!address && size < 4_KiB) tenuring_threshold_ = 0;
     return address;
   }
 
-  [[gnu::noinline]] std::optional<Address> refill_old(Bytes size) {
+  [[gnu::noinline]] Address refill_old(Bytes size) {
     Range filler;
-    const std::optional<Address> address = old_.allocate_slow(size, &filler);
+    const Address address = old_.allocate_slow(size, &filler);
     collector_.note_old(filler);
     return address;
   }
@@ -100,8 +100,8 @@ template <WriteBarrier Barrier>
 bool BasicGenerational<Barrier>::collect_young(StoppedWorld& world) {
   // Promotion starts on a fresh card, so that no worker dirties a card that another is cleaning.
   const Address top = spaces_.old.used().end;
-  if (const auto padding = allocate_old(top.round_up(card_size) - top)) {
-    fill({*padding, spaces_.old.used().end});
+  if (const Address padding = allocate_old(top.round_up(card_size) - top)) {
+    fill({padding, spaces_.old.used().end});
   }
   const Range old = spaces_.old.used();
 
@@ -138,7 +138,7 @@ void BasicGenerational<Barrier>::collect_full(StoppedWorld& world) {
 }
 
 template <WriteBarrier Barrier>
-std::optional<Address> BasicGenerational<Barrier>::allocate_old(Bytes size) {
+Address BasicGenerational<Barrier>::allocate_old(Bytes size) {
   const std::optional<Range> object = spaces_.old.claim(size, size);
   if (!object) return {};
   note_old(*object);

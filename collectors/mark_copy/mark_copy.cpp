@@ -13,13 +13,13 @@ class MarkCopy::Copier {
   explicit Copier(MarkCopy& collector) : buffer_(collector.space_, collector.copy_buffer_size_) {}
   ~Copier() { buffer_.retire(); }
 
-  std::optional<Placement> place(Header /*header*/, Bytes size) {
-    std::optional<Address> address = buffer_.allocate(size);
+  Placement place(Header /*header*/, Bytes size) {
+    Address address = buffer_.allocate(size);
     if (!address) [[unlikely]] {
       address = buffer_.allocate_slow(size);
-      invariant(address.has_value(), "the copy reserve is large enough");
+      invariant(bool{address}, "the copy reserve is large enough");
     }
-    return Placement{*address};
+    return Placement{address};
   }
   static void on_updated(Slot& /*slot*/, ObjectRef /*copy*/) {}
 

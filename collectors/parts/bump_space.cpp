@@ -19,7 +19,7 @@ bool BumpSpace::take_back(Range unused) {
   return top_.compare_exchange_strong(unused.end, unused.begin);
 }
 
-std::optional<Address> BumpBuffer::allocate_slow(Bytes size, Range* filler) {
+Address BumpBuffer::allocate_slow(Bytes size, Range* filler) {
   if (const auto address = bump_.allocate(size)) return address;
 
   constexpr Bytes smallest = 1_KiB;

@@ -11,12 +11,14 @@ namespace gclab {
 
 /// Hands out a range from one end, to one thread.
 struct BumpPointer {
-  std::optional<Address> allocate(Bytes size) {
+  [[gnu::always_inline]] Address allocate(Bytes size) {
     const Address object = cursor;
     if (object + size > limit) [[unlikely]] {
       return {};
     }
     cursor = object + size;
+    // Tells the compiler that the caller's test for null is the test above.
+    if (!object) __builtin_unreachable();
     return object;
   }
   Range rest() const { return {cursor, limit}; }
@@ -70,9 +72,9 @@ class BumpBuffer {
   /// Buffers start small and double up to `largest`, so that hundreds of threads fit a small space.
   BumpBuffer(BumpSpace& space, Bytes largest) : space_(space), largest_(largest) {}
 
-  std::optional<Address> allocate(Bytes size) { return bump_.allocate(size); }
+  Address allocate(Bytes size) { return bump_.allocate(size); }
   /// Each of these may plug a gap with a filler, and tells where.
-  std::optional<Address> allocate_slow(Bytes size, Range* filler = nullptr);
+  Address allocate_slow(Bytes size, Range* filler = nullptr);
   Range retire();
 
   /// The bytes allocated since the last call.
@@ -105,9 +107,9 @@ class BumpLocal : public CollectorLocal {
 
   explicit BumpLocal(BumpSpace& space, Bytes largest = largest_buffer) : buffer_(space, largest) {}
 
-  std::optional<Address> allocate(Bytes size) override { return buffer_.allocate(size); }
-  std::optional<Address> allocate_slow(Bytes size) override {
-    const std::optional<Address> address = buffer_.allocate_slow(size);
+  Address allocate(Bytes size) override { return buffer_.allocate(size); }
+  Address allocate_slow(Bytes size) override {
+    const Address address = buffer_.allocate_slow(size);
     allocated += buffer_.take_allocated();
     return address;
   }

@@ -4,7 +4,7 @@
 //
 //   struct Copier {                                   one for each worker
 //     explicit Copier(Plan&);
-//     std::optional<Placement> place(Header, Bytes);  nothing if there is no room
+//     Placement place(Header, Bytes);                 null if there is no room
 //     void on_updated(Slot&, ObjectRef copy);
 //   };
 //
@@ -66,8 +66,8 @@ class Evacuation {
       const Layout& layout = header.layout();
       const Bytes size = target.size(layout);
       ObjectRef copy = target;
-      if (const auto place = copier_.place(header, size)) [[likely]] {
-        copy = copy_and_forward<Shared>(target, header, size, place->address, place->header_bits);
+      if (const Placement place = copier_.place(header, size); place.address) [[likely]] {
+        copy = copy_and_forward<Shared>(target, header, size, place.address, place.header_bits);
       } else {
         write_header<Shared>(target, forwarding_to(target, header));
         if (!evacuation_.left_behind_) evacuation_.left_behind_ = true;
