@@ -105,6 +105,15 @@ void SlidingCompactor::mark(StoppedWorld& world) {
   world.trace_from_roots(trace);
 }
 
+void SlidingCompactor::mark_survivors(StoppedWorld& world) {
+  world.phase("trace");
+  Marking marking{*this};
+  Trace trace{world.heap().executor(), marking};
+  world.for_each_root([&](RootKind, std::span<Slot> slots) { trace.reach(slots); });
+  world.for_each_weak_slot([&](Slot& slot) { trace.reach({&slot, 1}); });
+  trace.close();
+}
+
 void SlidingCompactor::plan_new_addresses(StoppedWorld& world, Range space) {
   world.phase("plan");
   space_ = space;

@@ -27,6 +27,8 @@ class SlidingCompactor {
 
   /// The steps, in order. `space` holds every object.
   void mark(StoppedWorld& world);
+  /// Instead of `mark`, when another trace in this stop has already decided about references.
+  void mark_survivors(StoppedWorld& world);
   void plan_new_addresses(StoppedWorld& world, Range space);
   void update_roots(StoppedWorld& world);
   /// Clears the collector's bits in each header, and enters each object in `starts` if there is

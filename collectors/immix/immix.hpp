@@ -1,0 +1,83 @@
+#pragma once
+
+// Immix (Blackburn and McKinley, PLDI 2008): marking in place, on a heap of blocks and lines.
+//
+// Fragmentation is measured by its effect: how much of the memory that was not live the mutators
+// managed to allocate before the next collection. As that share falls, a collection first evacuates
+// the emptiest blocks while it marks, and then slides the whole heap instead. So fragmentation
+// costs time, but never causes an out-of-memory.
+
+#include "collectors/parts/immix_allocator.hpp"
+#include "collectors/parts/line_marking.hpp"
+#include "collectors/parts/sliding_compactor.hpp"
+#include "collectors/parts/trace.hpp"
+
+namespace gclab {
+
+class Immix : public Collector {
+ public:
+  static CollectorInfo info() {
+    return {.name = "immix",
+            .summary = "Parallel marking on blocks and lines, with opportunistic evacuation",
+            .traits = {.moves = true}};
+  }
+
+  Immix(Heap& heap, const Settings& options);
+
+  struct Local : ImmixLocal {
+    Local(Immix& collector, Thread& /*thread*/) : ImmixLocal(collector.space_) {}
+  };
+
+  CollectionKind collect(StoppedWorld& world, CollectionKind kind) override;
+
+  std::vector<SpaceUsage> usage() const override { return {space_.usage()}; }
+  void for_each_object(const StoppedWorld& /*world*/, const ObjectVisitor& visit) override {
+    space_.for_each_object(visit);
+  }
+  Bytes object_bytes(const StoppedWorld& /*world*/) override { return live_; }
+  void verify(const StoppedWorld& world) override;
+  Counters counters() const override;
+  std::vector<std::uint8_t> heap_map() const override { return space_.heap_map(); }
+
+ protected:
+  /// What a collection learnt.
+  struct Census {
+    Bytes allocated;  ///< Since the collection before.
+    Bytes young_survivors;
+    /// If so, no object is marked, though all lines under objects are.
+    bool compacted = false;
+  };
+
+  Census collect_full(StoppedWorld& world);
+  /// Marks only unmarked objects, and frees none that is marked. `close` must close the trace, from
+  /// every marked object that may point at an unmarked one.
+  Census collect_unmarked(StoppedWorld& world, const std::function<void(SourceTracer&)>& close);
+
+  bool is_marked(ObjectRef object) const { return (object.header().word & mark_) != 0; }
+  /// Object bytes that the last collection kept.
+  Bytes live() const { return live_; }
+  ImmixSpace& space() { return space_; }
+
+ private:
+  enum class Fragmentation : std::uint8_t { low, high, severe };
+
+  Census begin_collection(StoppedWorld& world);
+  template <bool Evacuates>
+  void mark(StoppedWorld& world, MarkingTotals& totals);
+  void sweep(StoppedWorld& world);
+  void compact(StoppedWorld& world);
+
+  SlidingCompactor compactor_;
+  ImmixSpace space_;
+  /// Alternates between two bits, which unmarks every object at the start of a full collection.
+  std::uint64_t mark_ = 0x40;
+  Bytes live_;
+  Bytes allocated_before_;
+  /// The share of the used lines that was live at the last collection.
+  double density_ = 1;
+  Fragmentation fragmentation_ = Fragmentation::low;
+  std::uint64_t evacuated_bytes_ = 0;
+  std::uint64_t compactions_ = 0;
+};
+
+}  // namespace gclab

@@ -1,0 +1,199 @@
+#include "collectors/parts/immix_space.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace gclab {
+
+std::uint64_t LineTable::free_lines(Address address) const {
+  static_assert(std::endian::native == std::endian::little);
+  std::uint64_t used = 0;
+  for (std::size_t first = 0; first < 64; first += 8) {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, at(address) + first, sizeof eight);
+    // The sum sets the top bit of each byte that is not zero, and the product gathers those bits.
+    const std::uint64_t top_bits = (eight + 0x7f7f7f7f7f7f7f7f) & 0x8080808080808080;
+    used |= (top_bits * 0x0002040810204081 >> 56) << first;
+  }
+  return ~used;
+}
+
+Holes::Holes(const LineTable& lines, Range blocks)
+    : lines_(&lines), group_(blocks.begin), end_(blocks.end), free_(lines.free_lines(group_)) {
+  advance();
+}
+
+bool Holes::load_next_group() {
+  if (group_ + group_size >= end_) return false;
+  group_ += group_size;
+  free_ = lines_->free_lines(group_);
+  return true;
+}
+
+void Holes::advance() {
+  next_ = {};
+  while (free_ == 0) {
+    if (!load_next_group()) return;
+  }
+  next_.begin = group_ + line_size * std::countr_zero(free_);
+  do {
+    // Adding the lowest set bit clears its run, and sets the bit after it.
+    const std::uint64_t carried = free_ + (free_ & -free_);
+    next_.end = group_ + line_size * std::countr_zero(carried);
+    free_ &= carried;
+  } while (next_.end == group_ + group_size && load_next_group() && (free_ & 1) != 0);
+}
+
+ImmixSpace::ImmixSpace(Heap& heap)
+    : memory_(heap.memory()),
+      starts_(heap.config().walkable ? std::optional<Bitmap<>>{memory_} : std::nullopt),
+      line_bytes_(memory_.take_table<LineTable::Line>(memory_.remaining() / line_size)),
+      blocks_(memory_.take_table<Block>(memory_.remaining() / block_size)),
+      range_(memory_.take_rest(block_size)),
+      lines_(line_bytes_, range_.begin) {
+  blocks_ = blocks_.first(range_.size() / block_size);
+  free_blocks_ = blocks_.size();
+}
+
+Range ImmixSpace::claim(std::span<Block> run) {
+  Bytes holes;
+  for (Block& block : run) {
+    free_blocks_ -= block.is_free() ? 1 : 0;
+    block.claimed = true;
+    holes += block.free_bytes();
+  }
+  used_ += holes.count;
+  const Address begin = start_of(run.data() - blocks_.data());
+  return {begin, begin + block_size * run.size()};
+}
+
+std::optional<Range> ImmixSpace::claim_recyclable(std::size_t most) {
+  const std::lock_guard lock{mutex_};
+  while (next_recyclable_ < blocks_.size() && !blocks_[next_recyclable_].is_recyclable()) {
+    ++next_recyclable_;
+  }
+  const std::span<Block> rest = blocks_.subspan(next_recyclable_);
+  if (rest.empty()) return {};
+  std::size_t length = 1;
+  while (length < std::min(most, rest.size()) && rest[length].is_recyclable()) ++length;
+  return claim(rest.first(length));
+}
+
+std::span<ImmixSpace::Block> ImmixSpace::find_free(std::size_t least, std::size_t most) const {
+  std::size_t length = 0;
+  std::size_t index = next_free_;
+  for (; index < blocks_.size() && length < most; ++index) {
+    if (!blocks_[index].is_free() && length >= least) break;
+    length = blocks_[index].is_free() ? length + 1 : 0;
+  }
+  return length < least ? std::span<Block>{} : blocks_.subspan(index - length, length);
+}
+
+std::optional<Range> ImmixSpace::claim_free(std::size_t least, std::size_t most) {
+  const std::lock_guard lock{mutex_};
+  if (free_blocks_ < held_back_ + least) return {};
+  while (!blocks_[next_free_].is_free()) ++next_free_;
+  const std::span<Block> run = find_free(least, std::min(most, free_blocks_ - held_back_));
+  if (run.empty()) return {};
+  return claim(run);
+}
+
+void ImmixSpace::give_back(Range blocks) {
+  if (blocks.empty()) return;
+  const std::lock_guard lock{mutex_};
+  const std::size_t first = block_of(blocks.begin);
+  for (Block& block : blocks_.subspan(first, blocks.size() / block_size)) {
+    block.claimed = false;
+    free_blocks_ += block.is_free() ? 1 : 0;
+    used_ -= block.free_bytes().count;
+  }
+  next_free_ = std::min(next_free_, first);
+  next_recyclable_ = std::min(next_recyclable_, first);
+}
+
+void ImmixSpace::sweep() {
+  std::uint64_t used_lines = 0;
+  free_blocks_ = next_free_ = next_recyclable_ = 0;
+  for (std::size_t index = 0; index < blocks_.size(); ++index) {
+    const LineTable::Line* lines = lines_.at(start_of(index));
+    // Narrow and of a fixed length, so that the compiler uses vectors.
+    std::uint16_t used = 0;
+    for (std::size_t line = 0; line < lines_in_block; ++line) {
+      used += lines[line] != LineTable::Line::free ? 1 : 0;
+    }
+    const bool had_objects = !blocks_[index].is_free();
+    blocks_[index] = {.used_lines = used};
+    used_lines += used;
+    free_blocks_ += used == 0 ? 1 : 0;
+    if (!had_objects || !memory_.poisons()) continue;
+    for (Holes holes{lines_, {start_of(index), start_of(index + 1)}}; !holes.peek().empty();) {
+      memory_.poison(holes.take());
+    }
+  }
+  used_ = (line_size * used_lines).count;
+}
+
+void ImmixSpace::clear_lines() { std::memset(line_bytes_.data(), 0, line_bytes_.size()); }
+
+bool ImmixSpace::has_room_for(Bytes size) const {
+  const std::size_t blocks = size.round_up(block_size) / block_size;
+  if (free_blocks_ >= held_back_ + blocks && find_free(blocks, blocks).size() == blocks)
+    return true;
+  for (std::size_t index = 0; index < blocks_.size() && blocks == 1; ++index) {
+    if (!blocks_[index].is_recyclable()) continue;
+    for (Holes holes{lines_, {start_of(index), start_of(index + 1)}}; !holes.peek().empty();) {
+      if (holes.take().size() >= size) return true;
+    }
+  }
+  return false;
+}
+
+bool ImmixSpace::select_for_evacuation(double density) {
+  if (free_blocks_ == 0) return false;
+  std::vector<Block*> candidates;
+  for (Block& block : blocks_) {
+    if (block.used_lines != 0) candidates.push_back(&block);
+  }
+  std::ranges::stable_sort(candidates, {}, &Block::used_lines);
+  auto room = static_cast<double>(free_blocks_ * lines_in_block);
+  bool any = false;
+  for (Block* block : candidates) {
+    const double live_lines = block->used_lines * density;
+    room -= live_lines;
+    // Moving a block that is nearly full gains next to nothing.
+    if (room < 0 || live_lines > lines_in_block * 0.75) break;
+    any = block->selected = true;
+  }
+  return any;
+}
+
+void ImmixSpace::note_starts(Range allocated) {
+  for_each_object_in(allocated, [&](ObjectRef object) { starts_->set(object.address()); });
+}
+
+void ImmixSpace::forget_all_objects() {
+  if (starts_) starts_->clear_cells(range_);
+}
+
+void ImmixSpace::for_each_object(const ObjectVisitor& visit) const {
+  if (!starts_) return;
+  for (Address at = starts_->next_set(range_); at < range_.end;
+       at = starts_->next_set({at + object_alignment, range_.end})) {
+    visit(ObjectRef::at(at));
+  }
+}
+
+std::vector<std::uint8_t> ImmixSpace::heap_map() const {
+  std::vector<std::uint8_t> map(std::min<std::size_t>(blocks_.size(), 256));
+  for (std::size_t stretch = 0; stretch < map.size(); ++stretch) {
+    const std::size_t first = stretch * blocks_.size() / map.size();
+    const std::size_t last = (stretch + 1) * blocks_.size() / map.size();
+    std::uint64_t used = 0;
+    for (const Block& block : blocks_.subspan(first, last - first)) used += block.used_lines;
+    map[stretch] = static_cast<std::uint8_t>(used * 100 / ((last - first) * lines_in_block));
+  }
+  return map;
+}
+
+}  // namespace gclab

@@ -1,0 +1,1 @@
+gclab_collector(sticky_immix.hpp StickyImmix)
