@@ -1,5 +1,6 @@
 #include "experiments/process/process.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -20,7 +21,11 @@ namespace gclab {
 namespace {
 
 /// Unlike a pipe it never blocks a timed child nor wakes the parent, and it needs no disk.
-Descriptor memory_file() { return {memfd_create("gclab", MFD_CLOEXEC), "memfd_create"}; }
+Descriptor memory_file() {
+  Descriptor file{memfd_create("gclab", MFD_CLOEXEC), "memfd_create"};
+  fcntl(file.number(), F_SETFL, O_APPEND);  // Or two threads may write at the same position.
+  return file;
+}
 
 using StandardStreams = std::array<Descriptor, 3>;
 

@@ -1,5 +1,5 @@
 find_package(nlohmann_json REQUIRED)
-gclab_library(results gclab_runtime gclab_process gclab_statistics)
+gclab_library(results gclab_configuration gclab_process gclab_statistics)
 target_link_libraries(gclab_results PRIVATE nlohmann_json::nlohmann_json)
 
 # Git is asked at every build. The answer has a file of its own, so that a new commit recompiles

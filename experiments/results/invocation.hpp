@@ -70,8 +70,6 @@ struct Invocation {
   Iteration iteration;
   /// Untimed iterations before it.
   int warmup = 0;
-  /// What the configuration left unsaid.
-  Assignments default_parameters, default_options;
   /// Empty for gclab's own collectors.
   Peer peer;
   Provenance provenance;

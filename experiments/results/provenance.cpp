@@ -1,12 +1,12 @@
 #include "experiments/results/provenance.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
+#include <cstdlib>
 #include <fstream>
 
+#include "experiments/configuration/limits.hpp"
 #include "experiments/process/files.hpp"
 #include "experiments/results/build_stamp.hpp"
 #include "experiments/results/checksums.hpp"
@@ -31,35 +31,28 @@ std::string huge_page_mode() {
   return "never";
 }
 
-int usable_cores() {
-  cpu_set_t cores{};
-  sched_getaffinity(0, sizeof cores, &cores);
-  return CPU_COUNT(&cores);
-}
-
 /// In whole GiB, because the exact figure moves a little from one boot to the next.
-std::string memory_size() {
-  const double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
-  return fmt::format("{:.0f} GiB", bytes / (1 << 30));
-}
+std::string memory_size() { return fmt::format("{} GiB", (machine_memory() + 512_MiB) / 1_GiB); }
 
 Provenance observe_provenance() {
   utsname system{};
   uname(&system);
   // The commit cannot tell two uncommitted edits apart; the executable can.
   const std::size_t program = std::hash<std::string>{}(read_file("/proc/self/exe"));
-  return {.build = {{"version", build_stamp.version},
-                    {"commit", build_stamp.commit},
-                    {"compiler", build_stamp.compiler},
-                    {"flags", build_stamp.flags},
-                    {"program", checksum_text(program)}},
-          .machine = {
-              {"host", system.nodename},
-              {"cpu", processor_model()},
-              {"cores", std::to_string(usable_cores())},
-              {"memory", memory_size()},
-              {"kernel", fmt::format("{} {} {}", system.sysname, system.release, system.machine)},
-              {"huge pages", huge_page_mode()}}};
+  Provenance provenance{.build = {{"version", build_stamp.version},
+                                  {"commit", build_stamp.commit},
+                                  {"compiler", build_stamp.compiler},
+                                  {"flags", build_stamp.flags},
+                                  {"program", checksum_text(program)}},
+                        .machine = {{"host", system.nodename},
+                                    {"cpu", processor_model()},
+                                    {"cores", std::to_string(usable_cores())},
+                                    {"memory", memory_size()},
+                                    {"kernel", fmt::format("{} {} {}", system.sysname,
+                                                           system.release, system.machine)},
+                                    {"huge pages", huge_page_mode()}}};
+  if (const char* node = std::getenv("SLURMD_NODENAME")) provenance.machine["slurm node"] = node;
+  return provenance;
 }
 
 }  // namespace

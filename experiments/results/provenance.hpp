@@ -12,7 +12,7 @@ struct Provenance {
 
   /// "version", "commit", "compiler", "flags", and "program": a digest of the executable.
   Facts build;
-  /// "host", "cpu", "cores", "memory", "kernel" and "huge pages".
+  /// "host", "cpu", "cores", "memory", "kernel", "huge pages", and in a job "slurm node".
   Facts machine;
 
   bool operator==(const Provenance&) const = default;

@@ -166,8 +166,6 @@ inline constexpr auto fields<Invocation> = std::tuple{
     Field{"status", &Invocation::status},
     Field{"failure", &Invocation::failure},
     Field{"warmup", &Invocation::warmup},
-    Field{"default_parameters", &Invocation::default_parameters},
-    Field{"default_options", &Invocation::default_options},
     Field{"peer", &Invocation::peer},
     Field{"provenance", &Invocation::provenance},
     Field{"iteration", &Invocation::iteration},

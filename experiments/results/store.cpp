@@ -105,7 +105,7 @@ void ResultStore::save(const std::string& id, const Invocation& invocation) cons
 void ResultStore::discard(const std::string& id) const { remove(invocation_file(id)); }
 
 void ResultStore::write_table(std::span<const CsvRow> rows) const {
-  write_file_atomically(folder_ / "results.csv", to_csv(rows));
+  write_file_atomically(table(), to_csv(rows));
 }
 
 }  // namespace gclab

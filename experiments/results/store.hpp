@@ -27,6 +27,7 @@ class ResultStore {
 
   const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path suite_copy() const { return folder_ / "suite.toml"; }
+  std::filesystem::path table() const { return folder_ / "results.csv"; }
   bool has_manifest() const;
 
   /// Throws InputError unless the folder is missing, empty or a result folder.

@@ -57,11 +57,6 @@ void append_cells(CsvRow& row, const std::string& prefix, const Figures& figures
   }
 }
 
-Assignments with_defaults(Assignments given, const Assignments& defaults) {
-  given.insert(defaults.begin(), defaults.end());
-  return given;
-}
-
 }  // namespace
 
 std::string to_json_line(const Configuration& configuration, const Iteration& iteration) {
@@ -100,8 +95,8 @@ CsvRow to_csv_row(const Invocation& invocation) {
   row.insert(row.end(), {{"host", provenance.machine["host"]},
                          {"commit", provenance.build["commit"]},
                          {"failure", invocation.failure}});
-  append_cells(row, "set.", with_defaults(configuration.parameters, invocation.default_parameters));
-  append_cells(row, "option.", with_defaults(configuration.options, invocation.default_options));
+  append_cells(row, "set.", configuration.parameters);
+  append_cells(row, "option.", configuration.options);
   if (invocation.status == Status::ok) {
     append_cells(row, "latency_ms.", latency_figures(iteration.timeline));
     append_cells(row, "counter.", iteration.timeline.counters);

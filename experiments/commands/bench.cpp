@@ -1,0 +1,84 @@
+#include "experiments/suites/bench.hpp"
+
+#include "experiments/commands/command.hpp"
+#include "experiments/peers/invoke.hpp"
+#include "experiments/suites/slurm.hpp"
+#include "runtime/errors.hpp"
+
+namespace gclab {
+namespace {
+
+class BenchCommand : public Command {
+ public:
+  explicit BenchCommand(CLI::App& app) {
+    app.add_option("SUITE", request_.suite, "A TOML file, such as suites/quick.toml")
+        ->type_name("")
+        ->required();
+    app.add_option("--out", request_.out, "The result folder: new, empty, or to be resumed")
+        ->type_name("DIR");
+    app.add_flag("--dry-run", dry_run_, "Check the suite and list what would run");
+    app.add_flag("--retry-failed", request_.retry_failed, "Run again what crashed or timed out");
+    app.add_flag("--mix", request_.mix, "Add to results of another build, machine or JDK");
+    app.add_flag_callback(
+        "--no-report", [this] { request_.report = false; }, "Stop at results.csv");
+    CLI::Option* slurm =
+        app.add_flag("--slurm", request_.slurm, "Run on a cluster, as a job array");
+    app.add_option("--sbatch", request_.sbatch_flags,
+                   "Such as --sbatch=--time=2:00:00; may be repeated")
+        ->type_name("FLAG")
+        ->allow_extra_args(false)
+        ->needs(slurm);
+  }
+
+  ExitCode execute() override {
+    if (dry_run_) {
+      preview_suite(request_);
+      return ExitCode::success;
+    }
+    if (request_.out.empty()) throw InputError{"--out is required: name a folder for the results"};
+    return run_suite(request_) ? ExitCode::success : ExitCode::failure;
+  }
+
+ private:
+  BenchRequest request_;
+  bool dry_run_ = false;
+};
+
+class InvocationCommand : public Command {
+ public:
+  explicit InvocationCommand(CLI::App& app) { app.group(""); }
+
+  ExitCode execute() override {
+    serve_invocation();
+    return ExitCode::success;
+  }
+};
+
+class SlurmTaskCommand : public Command {
+ public:
+  explicit SlurmTaskCommand(CLI::App& app) {
+    app.group("");
+    app.add_option("DIR", folder_)->required();
+    app.add_flag("--mix", mix_);
+  }
+
+  ExitCode execute() override {
+    run_slurm_task(ResultStore{folder_}, mix_);
+    return ExitCode::success;
+  }
+
+ private:
+  std::string folder_;
+  bool mix_ = false;
+};
+
+const Registered<BenchCommand> bench_command{"bench", "Runs or resumes a suite, then reports"};
+
+// gclab starts these itself. Having no group keeps them out of --help.
+const Registered<InvocationCommand> invocation_entry{invocation_command,
+                                                     "Runs one invocation for another gclab"};
+const Registered<SlurmTaskCommand> slurm_task_entry{slurm_task_command,
+                                                    "Runs one task of `bench --slurm`"};
+
+}  // namespace
+}  // namespace gclab

@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "experiments/commands/flags.hpp"
+#include "experiments/peers/invoke.hpp"
+#include "experiments/runner/runner.hpp"
+#include "experiments/suites/min_heap.hpp"
+
+namespace gclab {
+namespace {
+
+class MinHeapCommand : public Command {
+ public:
+  explicit MinHeapCommand(CLI::App& app) {
+    flags_.add_workload(app);
+    flags_.add_collector(app);
+    flags_.add_collector_options(app);
+    add_integer_flag(app, "--timeout", timeout_seconds_, 1, Protocol::max_timeout.count(),
+                     "Seconds after which a heap counts as too small");
+    app.add_flag("--json", json_, "Print one JSON object");
+    // The search picks the heaps, so the default one must not be refused as too large.
+    flags_.heap = "1x";
+  }
+
+  ExitCode execute() override {
+    const Configuration configuration =
+        flags_.resolve(find_workload(flags_.workload), find_collector_or_peer(flags_.collector));
+    identify_peer(configuration);
+    const Invocation smallest =
+        find_min_heap(configuration, [&](const Configuration& run) { return attempt(run); });
+    if (smallest.status == Status::ok) {
+      print_result(smallest.configuration);
+      return ExitCode::success;
+    }
+    fmt::print(stderr, "gclab: the search stopped at a heap of {}: {}\n",
+               to_string(smallest.configuration.heap), smallest.failure);
+    return smallest.status == Status::oom ? ExitCode::out_of_memory : ExitCode::failure;
+  }
+
+ private:
+  Invocation attempt(const Configuration& run) {
+    Invocation invocation = invoke(run, {.timeout = std::chrono::seconds{timeout_seconds_}});
+    ++attempts_;
+    if (!json_) {
+      fmt::print("{:>10}  {}\n", to_string(run.heap), status_name(invocation.status));
+      std::fflush(stdout);
+    }
+    return invocation;
+  }
+
+  void print_result(const Configuration& run) const {
+    const Bytes live = live_size_of(run);
+    if (json_) {
+      const nlohmann::ordered_json line{
+          {"workload", run.workload}, {"collector", run.collector},
+          {"threads", run.threads},   {"min_heap_bytes", run.heap.count},
+          {"live_bytes", live.count}, {"attempts", attempts_}};
+      fmt::print("{}\n", line.dump());
+      return;
+    }
+    fmt::print("{} on {} needs {} (--heap {}), {:.2f} times its live size of {}\n", run.workload,
+               run.collector, to_string(run.heap), to_exact_string(run.heap),
+               static_cast<double>(run.heap.count) / static_cast<double>(live.count),
+               to_string(live));
+  }
+
+  ConfigurationFlags flags_;
+  std::int64_t timeout_seconds_ = Protocol{}.timeout.count();
+  bool json_ = false;
+  int attempts_ = 0;
+};
+
+const Registered<MinHeapCommand> minheap_command{
+    "minheap", "Finds the smallest heap in which a workload completes"};
+
+}  // namespace
+}  // namespace gclab

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "experiments/results/invocation.hpp"
+
+namespace gclab {
+
+/// What the workload's formula gives for these parameters and threads.
+Bytes live_size_of(const Configuration& configuration);
+
+/// Bisects for the smallest heap in which `attempt` completes, to within 1% or 64 KiB, and returns
+/// that attempt. A timeout counts as too small, because a collector that is nearly full thrashes.
+/// Returns the failed attempt instead after a crash, or if no heap up to `largest` will do.
+Invocation find_min_heap(Bytes first_guess, Bytes largest,
+                         const std::function<Invocation(Bytes heap)>& attempt);
+
+/// The same for a configuration, whose own heap is ignored. `run` runs one attempt.
+Invocation find_min_heap(Configuration configuration,
+                         const std::function<Invocation(const Configuration&)>& run);
+
+}  // namespace gclab
