@@ -1,0 +1,1 @@
+gclab_tests(collectors gclab_collectors)

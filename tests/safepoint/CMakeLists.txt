@@ -1,0 +1,1 @@
+gclab_tests(safepoint gclab_safepoint)
