@@ -1,12 +1,12 @@
 #pragma once
 
-// The typed suite that every registered collector must pass.
+// The typed suite that every registered collector must pass. To run it on one of them:
+//
+//   scripts/test -R MarkCopy
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <initializer_list>
-#include <string>
+#include <cstdint>
 
 #include "collectors/all.hpp"
 #include "tests/collectors/test_heap.hpp"
@@ -16,17 +16,7 @@ namespace gclab {
 template <class C>
 class EveryCollector : public testing::Test {};
 
-struct CollectorName {
-  /// In a test filter, a hyphen means "not".
-  template <class C>
-  static std::string GetName(int /*index*/) {
-    std::string name = C::info().name;
-    std::ranges::replace(name, '-', '_');
-    return name;
-  }
-};
-
-TYPED_TEST_SUITE(EveryCollector, AllCollectors::As<testing::Types>, CollectorName);
+TYPED_TEST_SUITE(EveryCollector, AllCollectors::As<testing::Types>);
 
 enum class GcThreads : std::uint8_t { one, several, one_and_several };
 
