@@ -1,0 +1,41 @@
+#include "tests/experiments/commands/program.hpp"
+
+namespace gclab {
+namespace {
+
+using CompareCommand = ProgramTest;
+
+TEST_F(CompareCommand, MakesOutOfMemoryARowAndStillDraws) {
+  const ProcessResult result = gclab("compare " + small_workload +
+                                     " --collectors epsilon,mark-copy --heap 8M --out figures");
+  EXPECT_EQ(result.exit_code, 0) << result.errors;
+  EXPECT_THAT(result.output, testing::ContainsRegex("\nepsilon [^\n]* MiB +out of memory\n"));
+  EXPECT_THAT(result.output, testing::ContainsRegex("\nmark-copy [^\n]* 0 B +[0-9a-f]{16}\n"));
+  EXPECT_THAT(result.output, testing::ContainsRegex("3[0-9]% of a whole run"));
+  EXPECT_THAT(read_file(file("figures/pauses.svg")), testing::HasSubstr("mark-copy"));
+}
+
+TEST_F(CompareCommand, GivesAnOptionToTheCollectorsThatHaveIt) {
+  const auto lines = json_lines("compare " + small_workload +
+                                " --collectors mark-copy,generational --option young=2M");
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_FALSE(lines[0].at("options").contains("young"));
+  EXPECT_EQ(lines[1].at("options").at("young"), "2M");
+  EXPECT_TRUE(exists(file("results/cycles/pauses.svg")));
+}
+
+TEST_F(CompareCommand, TakesEveryCollectorThatReclaimsByDefault) {
+  const auto reclaims = [](const auto& each) { return each.at("traits").at("reclaims") == true; };
+  EXPECT_EQ(std::ssize(json_lines("compare " + small_workload)),
+            std::ranges::count_if(collectors(), reclaims));
+}
+
+TEST_F(CompareCommand, FailsWhenACollectorTimesOut) {
+  const ProcessResult result =
+      gclab("compare server --collectors mark-copy --timeout 1 --set entries=1000 --set rate=1000");
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.output, testing::ContainsRegex("mark-copy +timed out"));
+}
+
+}  // namespace
+}  // namespace gclab
