@@ -15,7 +15,7 @@ set(GCLAB_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined 
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 if(GCLAB_SANITIZE)
-  add_compile_options(-fsanitize=${GCLAB_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(-O1 -g1 -fsanitize=${GCLAB_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${GCLAB_SANITIZE})
 endif()
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "experiments/commands/command.hpp"
+#include "experiments/peers/invoke.hpp"
 #include "experiments/runner/runner.hpp"
 #include "experiments/terminal/text_table.hpp"
 
@@ -84,6 +85,11 @@ class ListCommand : public Command {
     fmt::print("Collectors, with the defaults that --option changes\n");
     for (const CollectorInfo& collector : all_collectors()) {
       print_listed(collector.name, collector.summary, collector.options);
+    }
+    fmt::print("\nPeers, which compare and bench also take\n");
+    for (const CollectorInfo& peer :
+         std::span{collectors_and_peers()}.subspan(all_collectors().size())) {
+      print_listed(peer.name, peer.summary, peer.options);
     }
     fmt::print(
         "\nWorkloads, with their live size on one thread and the defaults that --set changes\n");

@@ -63,15 +63,15 @@ void add_pause_rows(TextTable& table, const Iteration& iteration) {
 std::string describe_stalls(const Timeline& timeline) {
   const TimelineSummary summary = summarize(timeline);
   if (summary.stall_total == Duration{}) return "none";
-  const std::string text = fmt::format("{} in all; {} above {}", to_string(summary.stall_total),
-                                       timeline.stalls.size(), to_string(Stall::threshold));
+  std::string text = fmt::format("{} in all; {} above {}", to_string(summary.stall_total),
+                                 timeline.stalls.size(), to_string(Stall::threshold));
   if (timeline.stalls.empty()) return text;
   return text + ": " + describe_spread(Distribution{stall_lengths(timeline)});
 }
 
 std::string describe_leak(const Iteration& iteration) {
   if (iteration.leaked == 0_B) return "nothing";
-  const std::string text =
+  std::string text =
       fmt::format("{} bytes ({})", grouped(iteration.leaked.count), to_string(iteration.leaked));
   if (iteration.leaked_at_exit == 0_B) return text;
   return fmt::format("{}, of which {} was in use to the end", text,

@@ -25,7 +25,7 @@ TEST_F(CompareCommand, GivesAnOptionToTheCollectorsThatHaveIt) {
 }
 
 TEST_F(CompareCommand, TakesEveryCollectorThatReclaimsByDefault) {
-  const auto reclaims = [](const auto& each) { return each.at("traits").at("reclaims") == true; };
+  const auto reclaims = [](const auto& each) { return bool{each.at("traits").at("reclaims")}; };
   EXPECT_EQ(std::ssize(json_lines("compare " + small_workload)),
             std::ranges::count_if(collectors(), reclaims));
 }

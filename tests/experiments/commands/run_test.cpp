@@ -62,7 +62,8 @@ TEST_F(RunCommand, GivesATinyWorkloadARoomyGenerationalHeapByDefault) {
 }
 
 TEST_F(RunCommand, ScalesAMultipleWithTheLiveSizeOfAllThreads) {
-  const std::string run = "run message-buffer --set window=5000 --set ops=5000 --heap 2x --threads ";
+  const std::string run =
+      "run message-buffer --set window=5000 --set ops=5000 --heap 2x --threads ";
   const double one = json_lines(run + "1").at(0).at("heap_bytes");
   const double two = json_lines(run + "2").at(0).at("heap_bytes");
   EXPECT_NEAR(two / one, 2, 0.01);
@@ -90,7 +91,8 @@ TEST_F(RunCommand, ExitsWithThreeWhenTheHeapIsTooSmall) {
         "run splay --heap 4M --iterations 3 --collector " + collector.at("name").get<std::string>();
     const ProcessResult result = gclab(run);
     EXPECT_EQ(result.exit_code, 3) << run;
-    EXPECT_THAT(result.errors, ContainsRegex("asked for .* live in a heap of 4 MiB")) << run;
+    EXPECT_THAT(result.errors, ContainsRegex("asked for .* live or leaked in a heap of 4 MiB"))
+        << run;
     const auto lines = json_lines(run, 3);
     ASSERT_EQ(lines.size(), 1U) << run;
     EXPECT_EQ(lines[0].at("status"), "oom");
