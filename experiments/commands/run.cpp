@@ -7,6 +7,7 @@
 #include "experiments/runner/runner.hpp"
 #include "experiments/terminal/run_summary.hpp"
 #include "experiments/terminal/status_line.hpp"
+#include "experiments/verify/verifier.hpp"
 
 namespace gclab {
 namespace {
@@ -21,6 +22,9 @@ class RunCommand : public Command {
     add_integer_flag(app, "--iterations", iterations_, 1, max_iterations,
                      "Repetitions, each on an empty heap");
     app.add_flag("--verify", verify_, "Check the collector as it runs; slow");
+    add_integer_flag(app, "--collect-every", collect_every_, 0, 1'000'000'000,
+                     "Also collect at every Nth poll or allocation")
+        ->needs("--verify");
     add_log_flags(app, log_request_);
     app.add_flag("--json", json_, "Print one JSON object for each iteration");
   }
@@ -54,7 +58,19 @@ class RunCommand : public Command {
                                 to_string(progress.allocated), progress.pauses));
       };
     }
-    return run_iteration(configuration_, observation);
+    return verify_ ? run_verified(observation) : run_iteration(configuration_, observation);
+  }
+
+  Iteration run_verified(Observation observation) const {
+    const FaultReporter reporter;
+    Verifier verifier;
+    observation.observer = &verifier;
+    observation.collect_every = collect_every_;
+    try {
+      return run_iteration(configuration_, observation);
+    } catch (const VerificationFault& fault) {
+      report_fault({fault.what()});
+    }
   }
 
   void print(int number, const Iteration& iteration) const {
@@ -82,6 +98,7 @@ class RunCommand : public Command {
   LogRequest log_request_;
   int iterations_ = 1;
   bool verify_ = false;
+  std::uint64_t collect_every_ = 0;
   bool json_ = false;
   Configuration configuration_;
 };
