@@ -20,6 +20,7 @@ enum class Mark : std::uint8_t {
   curve,
   /// The same, dotted and with open shapes: a second quantity beside a `curve`.
   second_curve,
+  /// Pauses of y milliseconds from x seconds on, as wide as they last but no thinner than a line.
   spikes,
   rings,
   /// A cross at x along the top edge, for a run that did not finish. y counts rows of crosses.
@@ -48,6 +49,7 @@ struct Series {
 
 struct Tick {
   double position = 0;
+  /// Empty for a minor tick.
   std::string label;
 };
 

@@ -33,18 +33,32 @@ FittedAxis fit_linear(Interval data, double most_ticks) {
   return axis;
 }
 
+/// The nearest of 1, 2, 5, 10, 20 and so on that is at most `value`.
+double round_number_below(double value) {
+  const double decade = std::pow(10, std::floor(std::log10(value)));
+  return decade * (value >= 5 * decade ? 5 : value >= 2 * decade ? 2 : 1);
+}
+
 FittedAxis fit_logarithmic(Interval data, double most_ticks) {
-  const double air = std::max(std::pow(data.high / data.low, 0.05), 1.1);
+  const double air = std::max(std::pow(data.high / data.low, 0.05), 1.05);
   FittedAxis axis{{data.low / air, data.high * air}, true};
-  if (data.high < 4 * data.low) axis.range = {data.low / 2.3, data.high * 2.3};
-  const double decades = std::log10(axis.range.high / axis.range.low);
-  const auto stride = static_cast<int>(std::ceil(decades / most_ticks));
+  auto& [low, high] = axis.range;
+  // A short axis is labelled at 1, 2 and 5, and ends on labels. The inverse of such a number is
+  // one.
+  const bool is_short = high < 30 * low;
+  if (is_short)
+    axis.range = {round_number_below(low) * 0.999, 1.001 / round_number_below(1 / high)};
+  const auto stride = static_cast<int>(std::ceil(std::log10(high / low) / most_ticks));
   for (int power = -12; power <= 18; ++power) {
-    for (const double multiple : {1, 2, 5}) {
+    for (int multiple = 1; multiple < 10; ++multiple) {
       const double position = multiple * std::pow(10, power);
-      const bool fits = multiple == 1 ? power % stride == 0 : decades < 2;
-      if (fits && position >= axis.range.low && position <= axis.range.high) {
+      if (position < low || position > high) continue;
+      const bool is_two_or_five = multiple == 2 || multiple == 5;
+      if (multiple == 1 ? power % stride == 0
+                        : is_short && is_two_or_five && (most_ticks > 4 || high < 11 * low)) {
         axis.ticks.push_back(numbered(position));
+      } else if (stride == 1 || multiple == 1) {
+        axis.ticks.push_back({position});
       }
     }
   }
@@ -54,9 +68,9 @@ FittedAxis fit_logarithmic(Interval data, double most_ticks) {
 FittedAxis fit_percentiles(Interval data, double most_ticks) {
   const double reach = std::max(100 / (100 - data.high), 10.0);
   const double air = std::pow(reach, 0.04);
-  FittedAxis axis{{(data.low < 50 ? 1 : 2) / air, reach * air}, true, {{1, "0"}}};
+  FittedAxis axis{{std::min(100 / (100 - data.low), 2.0) / air, reach * air}, true, {{2, "50"}}};
   const auto nines = static_cast<int>(std::log10(axis.range.high));
-  if (nines <= 2 || data.low >= 50) axis.ticks.push_back({2, "50"});
+  if (nines <= 2) axis.ticks.push_back({1, "0"});
   const int stride = nines > most_ticks ? 2 : 1;
   for (int count = stride; count <= nines; count += stride) {
     const double position = std::pow(10, count);

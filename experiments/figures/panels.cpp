@@ -16,7 +16,6 @@ namespace {
 /// About one for each quarter of a point of a lane's width: more could not be told apart.
 constexpr std::size_t points_in_lane = 700;
 constexpr double lane_height = 0.72;
-constexpr double steps_in_decade = 8;
 
 /// Such as "3 pauses, longest 1.2 ms".
 std::string count_and_longest(std::size_t count, std::string_view noun, Duration longest) {
@@ -90,39 +89,43 @@ void share_axis(std::vector<Panel>& lanes, Axis Panel::*axis, double Point::*coo
   for (Panel& lane : lanes) (lane.*axis).includes = values;
 }
 
+/// Each point is a real sample at its own rank, so a handful of samples gives a handful of points.
 std::vector<Point> percentile_points(const Distribution& samples) {
-  std::vector<Point> points;
-  const auto add = [&points](double one_in, Duration value) {
-    if (value > Duration{}) points.push_back({100 - (100 / one_in), milliseconds(value)});
-  };
+  constexpr double steps_in_decade = 8;
   const auto count = static_cast<double>(samples.count());
-  for (int step = 0;; ++step) {
-    const double one_in = std::max(2.0, std::pow(10, (step + 2) / steps_in_decade));
-    if (one_in >= count) break;
-    add(one_in, samples.at(1 - (1 / one_in)));
+  std::vector<Point> points;
+  double rank = -1;
+  for (int step = 0; rank < count - 1; ++step) {
+    const double tail = std::ceil(count / 2 / std::pow(10, step / steps_in_decade));
+    if (count - tail == rank) continue;
+    rank = count - tail;
+    const Duration value = samples.at((rank + 0.5) / count);
+    if (value > Duration{}) points.push_back({100 * rank / count, milliseconds(value)});
   }
-  add(count, samples.max());
   return points;
 }
 
-/// From 0.1 ms to the length of the shortest run, and at the longest pause, where the curve bends.
-std::vector<Duration> utilization_windows(const Subject& subject) {
-  Duration run_length = Duration::max();
+Duration longest_loss(const Subject& subject) {
   Duration longest{};
   for (const Timeline* run : subject.runs) {
     const TimelineSummary summary = summarize(*run);
-    run_length = std::min(run_length, run->length);
     longest = std::max({longest, summary.pause_max, summary.stall_max});
   }
-  std::vector<Duration> windows{run_length, longest};
+  return longest;
+}
+
+/// From `first` to the length of the shortest run, and at the longest loss, where the curve bends.
+std::vector<Duration> utilization_windows(const Subject& subject, Duration first) {
+  constexpr double steps_in_decade = 12;
+  const Duration last = std::ranges::min(subject.runs, {}, &Timeline::length)->length;
+  std::vector<Duration> windows{last, longest_loss(subject)};
   for (int step = 0;; ++step) {
-    const Duration window{std::llround(1e5 * std::pow(10, step / steps_in_decade))};
-    if (window >= run_length) break;
+    const Duration window{
+        std::llround(static_cast<double>(first.count()) * std::pow(10, step / steps_in_decade))};
+    if (window >= last) break;
     windows.push_back(window);
   }
-  std::erase_if(windows, [&](Duration window) {
-    return window < std::chrono::microseconds{100} || window > run_length;
-  });
+  std::erase_if(windows, [&](Duration window) { return window < first || window > last; });
   std::ranges::sort(windows);
   return windows;
 }
@@ -143,10 +146,11 @@ Figure timeline_figure(std::string name, const Scene& scene) {
     share_axis(heaps, &Panel::y, &Point::y);
   }
   Figure figure{.name = std::move(name), .title = scene.name, .columns = 2};
-  figure.legend = {{"stop of the world", Mark::spikes},
-                   {fmt::format("stall or cascade of frees in one thread, from {} (dotted)",
-                                to_string(Stall::threshold)),
-                    Mark::rings}};
+  const std::string threshold = to_string(Stall::threshold);
+  figure.legend = {
+      {"stop of the world", Mark::spikes},
+      {"stall or cascade of frees, from " + threshold, Mark::rings},
+      {threshold + "; heap size", Mark::line, {"#555555", Shape::circle, Dash::dotted}}};
   for (std::size_t row = 0; row < pauses.size(); ++row) {
     if (row + 1 == pauses.size()) pauses[row].x.label = heaps[row].x.label = "time (s)";
     figure.panels.push_back(std::move(pauses[row]));
@@ -183,9 +187,17 @@ Panel utilization_panel(const Scene& scene, UtilizationKind kind) {
   Panel panel{.title = scene.name,
               .x = {"window (ms)", Axis::Scale::logarithmic},
               .y = {.label = bounded ? "BMU" : "MMU", .includes = {0, 1}}};
-  for (const Subject& subject : scene.subjects) {
-    if (subject.shown == nullptr || subject.status != Status::ok) continue;
-    const std::vector<Duration> windows = utilization_windows(subject);
+  std::vector<Subject> finished = scene.subjects;
+  std::erase_if(finished, [](const Subject& one) {
+    return one.shown == nullptr || one.status != Status::ok;
+  });
+  // A curve is zero up to its longest loss, so the axis starts a little before the first one rises.
+  Duration first = Duration::max();
+  for (const Subject& subject : finished) {
+    first = std::min(first, std::max(longest_loss(subject) / 3, Stall::threshold));
+  }
+  for (const Subject& subject : finished) {
+    const std::vector<Duration> windows = utilization_windows(subject, first);
     Series curve{subject.name, Mark::curve, subject.style};
     for (const Duration window : windows) curve.points.push_back({milliseconds(window), 1});
     for (const Timeline* run : subject.runs) {

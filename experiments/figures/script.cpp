@@ -100,7 +100,7 @@ set output name.'.'.format
 data = name.'.csv'  # panel, series, x, y, low, high, percent
 set datafile separator comma
 set border 3 lw 0.6 lc rgb '#444444'
-set tics nomirror out scale 0.4,0 textcolor rgb 'black'
+set tics nomirror out scale 0.3*dot,0.15*dot textcolor rgb 'black'
 set errorbars 0.6*dot
 set style fill solid noborder
 set style line 100 lc rgb '#e4e4e4' lw 0.5
@@ -131,8 +131,10 @@ set multiplot)",
           line("set arrow from {} to {} nohead {}", screen(left, top), screen(right, top),
                pen(style, mark));
         }
-        line("set label '' at {} point {} lc rgb '{}'", screen(middle, top), symbol(style, mark),
-             style.colour);
+        if (mark != Mark::line) {
+          line("set label '' at {} point {} lc rgb '{}'", screen(middle, top), symbol(style, mark),
+               style.colour);
+        }
       }
       line("set label {} at {}", literal(text), screen(right + 0.05, top));
     }
@@ -143,7 +145,8 @@ set multiplot)",
     ticks.reserve(axis.ticks.size());
     for (const Tick& tick : axis.ticks) {
       // A tick's label is a format string.
-      ticks.push_back(fmt::format("{} {:.9g}", literal(doubling('%', tick.label)), tick.position));
+      ticks.push_back(fmt::format("{} {:.9g}{}", literal(doubling('%', tick.label)), tick.position,
+                                  tick.label.empty() ? " 1" : ""));
     }
     line("unset logscale {0}; set {0}range [{1:.9g}:{2:.9g}]{3}", name, axis.range.low,
          axis.range.high, axis.logarithmic ? fmt::format("; set logscale {}", name) : "");
@@ -233,6 +236,7 @@ set multiplot)",
         break;
       case Mark::spikes:
         plot(xy, "with impulses lw 0.7 " + colour);
+        plot("3:4:3:($3+$4/1000):(1e-6):4", "with boxxyerror " + colour);
         break;
       case Mark::rings:
         plot(xy, fmt::format("with points {} lw 0.5 {}", shape, colour));

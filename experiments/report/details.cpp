@@ -206,7 +206,7 @@ void add_times_by_case(Page& page, std::span<const Case* const> cases) {
 void add_scenes(Page& page, std::span<const Scene> scenes) {
   page.section("Pauses and occupancy");
   page.paragraph(
-      fmt::format("Left: stops of the world as spikes, and as rings the stalls and cascades of "
+      fmt::format("Left: stops of the world as bars, and as rings the stalls and cascades of "
                   "frees of {} or more. Right: heap in use. "
                   "Of several invocations, this is the one of median time, or one that failed. "
                   "Drag to zoom, shift-drag to pan, double-click to go back.",

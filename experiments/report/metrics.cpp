@@ -46,71 +46,74 @@ std::string Metric::label() const {
   return unit.empty() ? std::string{name} : fmt::format("{} ({})", name, unit);
 }
 
-const Metric metrics::time{"time", "s", false, [](const Case&, const Cell& cell) {
+const Metric metrics::time{"time", "s", Metric::Kind::speed, [](const Case&, const Cell& cell) {
                              return mean_over(cell, wall_seconds);
                            }};
 
-const Metric metrics::cpu_time{"CPU time", "s", false, [](const Case&, const Cell& cell) {
-                                 return mean_over(cell, cpu_seconds);
-                               }};
+const Metric metrics::cpu_time{
+    "CPU time", "s", Metric::Kind::speed,
+    [](const Case&, const Cell& cell) { return mean_over(cell, cpu_seconds); }};
 
-const Metric metrics::mutator_time{"mutator time", "s", false, [](const Case&, const Cell& cell) {
+const Metric metrics::mutator_time{"mutator time", "s", Metric::Kind::speed,
+                                   [](const Case&, const Cell& cell) {
                                      const int threads = cell.runs.front()->configuration.threads;
                                      return mean_over(cell, [threads](const Iteration& run) {
                                        return seconds(gclab::mutator_time(run.timeline, threads));
                                      });
                                    }};
 
-const Metric metrics::wall_overhead{"time overhead", "", false,
+const Metric metrics::wall_overhead{"time overhead", "", Metric::Kind::speed,
                                     [](const Case& one, const Cell& cell) {
                                       return overhead_over(cell, wall_seconds, one.ideal_wall);
                                     }};
 
-const Metric metrics::cpu_overhead{"CPU overhead", "", false,
+const Metric metrics::cpu_overhead{"CPU overhead", "", Metric::Kind::speed,
                                    [](const Case& one, const Cell& cell) {
                                      return overhead_over(cell, cpu_seconds, one.ideal_cpu);
                                    }};
 
 const Metric metrics::allocation_rate{
-    "allocation rate", "GiB/s", false, [](const Case&, const Cell& cell) {
+    "allocation rate", "GiB/s", Metric::Kind::speed, [](const Case&, const Cell& cell) {
       return unless_zero(mean_over(cell, [](const Iteration& run) {
         return mebibytes(run.allocated) / 1024 / wall_seconds(run);
       }));
     }};
 
-const Metric metrics::peak_heap{"peak heap", "MiB", false, [](const Case&, const Cell& cell) {
-                                  return unless_zero(mean_over(cell, [](const Iteration& run) {
-                                    return mebibytes(run.peak_heap);
-                                  }));
-                                }};
+const Metric metrics::peak_heap{
+    "peak heap", "MiB", Metric::Kind::memory, [](const Case&, const Cell& cell) {
+      return unless_zero(
+          mean_over(cell, [](const Iteration& run) { return mebibytes(run.peak_heap); }));
+    }};
 
 const Metric metrics::leaked{
-    "leaked", "MiB", false, [](const Case&, const Cell& cell) {
+    "leaked", "MiB", Metric::Kind::memory, [](const Case&, const Cell& cell) {
       return cell.subject.leaked
                  ? mean_over(cell, [](const Iteration& run) { return mebibytes(run.leaked); })
                  : std::nullopt;
     }};
 
 const Metric metrics::longest_interruption{
-    "longest pause or stall", "ms", true,
+    "longest pause or stall", "ms", Metric::Kind::delay,
     [](const Case&, const Cell& cell) { return pooled_value(cell, cell.worst_interruption()); }};
 
-const Metric metrics::tail_pause{"p99 pause", "ms", true, [](const Case&, const Cell& cell) {
-                                   return pooled_value(cell, cell.pauses.percentile(0.99));
-                                 }};
+const Metric metrics::tail_pause{
+    "p99 pause", "ms", Metric::Kind::delay,
+    [](const Case&, const Cell& cell) { return pooled_value(cell, cell.pauses.percentile(0.99)); }};
 
-const Metric metrics::median_latency{"p50 latency", "ms", true, [](const Case&, const Cell& cell) {
+const Metric metrics::median_latency{"p50 latency", "ms", Metric::Kind::delay,
+                                     [](const Case&, const Cell& cell) {
                                        return pooled_value(cell, cell.latencies.percentile(0.5));
                                      }};
 
-const Metric metrics::high_latency{"p99 latency", "ms", true, [](const Case&, const Cell& cell) {
+const Metric metrics::high_latency{"p99 latency", "ms", Metric::Kind::delay,
+                                   [](const Case&, const Cell& cell) {
                                      return pooled_value(cell, cell.latencies.percentile(0.99));
                                    }};
 
-const Metric metrics::tail_latency{"p99.9 latency", "ms", true, [](const Case&, const Cell& cell) {
-                                     return pooled_value(cell,
-                                                         cell.latencies.percentile(tail_fraction));
-                                   }};
+const Metric metrics::tail_latency{
+    "p99.9 latency", "ms", Metric::Kind::delay, [](const Case&, const Cell& cell) {
+      return pooled_value(cell, cell.latencies.percentile(tail_fraction));
+    }};
 
 const Metric& deciding_metric(const Case& one) {
   return one.serves_requests() ? metrics::tail_latency : metrics::time;

@@ -2,6 +2,7 @@
 
 // The numbers that describe a cell, defined once for figures, tables and findings.
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,9 +16,12 @@ double wall_seconds(const Iteration& run);
 double cpu_seconds(const Iteration& run);
 
 struct Metric {
+  /// Speeds say nothing of a workload that runs at a set rate. Delays get logarithmic axes.
+  enum class Kind : std::uint8_t { speed, memory, delay };
+
   std::string_view name;
   std::string_view unit;
-  bool logarithmic = false;
+  Kind kind = Kind::speed;
   /// Nothing if the cell did not finish, or has too few samples, or this was not measured.
   std::optional<Estimate> (*of)(const Case&, const Cell&);
 

@@ -73,6 +73,9 @@ std::string lane_markup(const Subject& subject, std::size_t limit) {
   const Timeline& run = *subject.shown;
   std::string heading = subject.name;
   if (subject.status != Status::ok) heading += fmt::format(", {}", outcome_text(subject.status));
+  if (const Bytes leaked = subject.leaked.value_or(Bytes{}); leaked > Bytes{}) {
+    heading += ", " + to_string(leaked) + " leaked";
+  }
   if (run.pauses.empty()) heading += ", no pauses";
   if (run.pauses.size() > limit || run.stalls.size() > limit) {
     heading += fmt::format(", thinned to the longest of {} pauses and stalls",

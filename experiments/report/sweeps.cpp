@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <set>
 
@@ -108,11 +109,9 @@ void choose_scale_and_ticks(Positions& positions) {
 Panel metric_panel(const SweepPanel& sweep, const std::string& axis, const Metric& metric) {
   Positions positions = positions_of(axis, sweep.stops);
   choose_scale_and_ticks(positions);
-  Panel panel{.title = sweep.title,
-              .x = positions.axis,
-              .y = {metric.label(),
-                    metric.logarithmic ? Axis::Scale::logarithmic : Axis::Scale::linear,
-                    {0}}};
+  Panel panel{
+      .title = sweep.title, .x = positions.axis, .y = {.label = metric.label(), .includes = {0}}};
+  Interval span{std::numeric_limits<double>::infinity(), 0};
   std::vector<Series> failures;
   for (const Stop& stop : sweep.stops) {
     std::vector<Series>& group = stop.cell->finished() ? panel.series : failures;
@@ -127,8 +126,13 @@ Panel metric_panel(const SweepPanel& sweep, const std::string& axis, const Metri
       series->points.push_back({x, static_cast<double>(series - group.begin())});
     } else if (const auto value = metric.of(*stop.where, *stop.cell)) {
       series->points.push_back({x, value->value, value->interval});
+      span = {std::min(span.low, value->value), std::max(span.high, value->value)};
     }
   }
+  // One collector that thrashes would flatten the rest on a linear axis.
+  const bool is_lopsided =
+      metric.kind == Metric::Kind::speed && span.low > 0 && span.high > 12 * span.low;
+  if (metric.kind == Metric::Kind::delay || is_lopsided) panel.y.scale = Axis::Scale::logarithmic;
   for (Series& series : panel.series) std::ranges::sort(series.points, {}, &Point::x);
   for (Series& series : failures) {
     series.name += ", did not finish";
@@ -170,6 +174,9 @@ void add_sweep(Page& page, const Study& study, const std::string& axis) {
   const auto add = [&](const Metric& metric, bool is_folded) {
     std::vector<Panel> panels;
     for (const SweepPanel& sweep : sweeps) {
+      const auto is_paced = [](const Stop& stop) { return stop.where->serves_requests(); };
+      if (metric.kind == Metric::Kind::speed && std::ranges::any_of(sweep.stops, is_paced))
+        continue;
       Panel panel = metric_panel(sweep, axis, metric);
       if (shows_something(panel) || &metric == &metrics::time) panels.push_back(std::move(panel));
     }

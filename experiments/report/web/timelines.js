@@ -11,15 +11,17 @@ function readPoints(text) {
   return Array.from({ length: numbers.length / 2 }, (_, i) => [numbers[2 * i], numbers[2 * i + 1]]);
 }
 
-/** @param {PlotterEvent} event */
-function plotSpikes({ points, drawingContext: canvas, plotArea, color }) {
-  canvas.strokeStyle = color;
-  canvas.beginPath();
-  for (const point of points.filter(({ yval }) => yval !== null)) {
-    canvas.moveTo(point.canvasx, plotArea.y + plotArea.h);
-    canvas.lineTo(point.canvasx, point.canvasy);
+/**
+ * Each pause is as wide as it lasts, but at least a pixel.
+ * @param {PlotterEvent} event
+ */
+function plotSpikes({ points, drawingContext: canvas, plotArea, color, dygraph }) {
+  canvas.fillStyle = color;
+  for (const { xval, yval, canvasx, canvasy } of points) {
+    if (yval === null) continue;
+    const width = Math.max(dygraph.toDomXCoord(xval + yval / 1000) - canvasx, 1);
+    canvas.fillRect(canvasx, canvasy, width, plotArea.y + plotArea.h - canvasy);
   }
-  canvas.stroke();
 }
 
 /** @param {PlotterEvent} event */

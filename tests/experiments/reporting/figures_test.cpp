@@ -120,16 +120,17 @@ TEST(HeapMapPanel, ShowsEachBlockAsTheLatestCollectionLeftIt) {
   }
 }
 
-TEST(Layout, EveryAxisCoversItsDataAndHasTwoTicks) {
+TEST(Layout, EveryAxisCoversItsDataAndHasTwoLabels) {
   for (const auto scale : {Axis::Scale::linear, Axis::Scale::logarithmic}) {
     for (const double low : {0.003, 1.0, 2.4, 700.0}) {
-      for (const double spread : {1.0, 1.01, 3.9, 4.1, 90.0, 1e7}) {
+      for (const double spread : {1.0, 1.01, 3.9, 9.0, 25.0, 30.0, 90.0, 1e7}) {
         const Panel panel{.y = {.scale = scale},
                           .series = {{.points = {{0, low}, {1, low * spread}}}}};
         const FittedAxis axis = lay_out({.panels = {panel}}).panels.front().y;
         EXPECT_LE(axis.range.low, low);
         EXPECT_GE(axis.range.high, low * spread);
-        EXPECT_GE(axis.ticks.size(), 2) << low << " to " << low * spread;
+        EXPECT_GE(std::ssize(axis.ticks) - std::ranges::count(axis.ticks, "", &Tick::label), 2)
+            << low << " to " << low * spread;
       }
     }
   }
