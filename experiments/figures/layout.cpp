@@ -16,10 +16,12 @@ constexpr double edge = 0.08;
 
 Tick numbered(double position) { return {position, fmt::format("{:.8g}", position)}; }
 
+double decade_of(double value) { return std::pow(10, std::floor(std::log10(value))); }
+
 FittedAxis fit_linear(Interval data, double most_ticks) {
   if (data.high <= data.low) data.high = data.low + 1;
   const double least_step = (data.high - data.low) / most_ticks;
-  const double decade = std::pow(10, std::floor(std::log10(least_step)));
+  const double decade = decade_of(least_step);
   double step = 10 * decade;
   for (const double multiple : {5, 2, 1}) {
     if (multiple * decade >= least_step) step = multiple * decade;
@@ -35,27 +37,32 @@ FittedAxis fit_linear(Interval data, double most_ticks) {
 
 /// The nearest of 1, 2, 5, 10, 20 and so on that is at most `value`.
 double round_number_below(double value) {
-  const double decade = std::pow(10, std::floor(std::log10(value)));
-  return decade * (value >= 5 * decade ? 5 : value >= 2 * decade ? 2 : 1);
+  const double decade = decade_of(value);
+  for (const double multiple : {5, 2}) {
+    if (value >= multiple * decade) return multiple * decade;
+  }
+  return decade;
 }
 
 FittedAxis fit_logarithmic(Interval data, double most_ticks) {
   const double air = std::max(std::pow(data.high / data.low, 0.05), 1.05);
   FittedAxis axis{{data.low / air, data.high * air}, true};
   auto& [low, high] = axis.range;
-  // A short axis is labelled at 1, 2 and 5, and ends on labels. The inverse of such a number is
-  // one.
-  const bool is_short = high < 30 * low;
-  if (is_short)
+  // Under two decades there may be just one power of ten. With room, 2 and 5 are labelled too.
+  const bool is_short = high < 100 * low;
+  const bool has_twos_and_fives = is_short && most_ticks > 4;
+  if (has_twos_and_fives) {
     axis.range = {round_number_below(low) * 0.999, 1.001 / round_number_below(1 / high)};
-  const auto stride = static_cast<int>(std::ceil(std::log10(high / low) / most_ticks));
+  } else if (is_short) {
+    axis.range = {decade_of(low) * 0.999, 1.001 / decade_of(1 / high)};
+  }
+  const int stride =
+      is_short ? 1 : static_cast<int>(std::ceil(std::log10(high / low) / most_ticks));
   for (int power = -12; power <= 18; ++power) {
     for (int multiple = 1; multiple < 10; ++multiple) {
       const double position = multiple * std::pow(10, power);
       if (position < low || position > high) continue;
-      const bool is_two_or_five = multiple == 2 || multiple == 5;
-      if (multiple == 1 ? power % stride == 0
-                        : is_short && is_two_or_five && (most_ticks > 4 || high < 11 * low)) {
+      if (multiple == 1 ? power % stride == 0 : has_twos_and_fives && 10 % multiple == 0) {
         axis.ticks.push_back(numbered(position));
       } else if (stride == 1 || multiple == 1) {
         axis.ticks.push_back({position});
