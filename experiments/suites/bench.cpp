@@ -19,7 +19,7 @@ namespace {
 /// Says, before anything runs, which peers will run and how, or why one cannot.
 void announce_peers(const Plan& plan) {
   std::set<std::string> announced;
-  for (const Case& point : plan.cases()) {
+  for (const SuiteCase& point : plan.cases()) {
     const Peer peer =
         reading(plan.suite().collectors_place, [&] { return identify_peer(point.configuration); });
     if (!peer.version.empty() && announced.insert(point.configuration.collector).second) {
@@ -74,7 +74,7 @@ std::string swept_settings(const Suite& suite, const Configuration& run) {
 }
 
 void print_pending(const Plan& plan, const std::vector<Job>& pending) {
-  std::map<const Case*, int> counts;
+  std::map<const SuiteCase*, int> counts;
   for (const Job& job : pending) ++counts[job.of];
   for (const auto& [point, count] : counts) {
     fmt::print("{:>4} x {}{}\n", count, point->description(),

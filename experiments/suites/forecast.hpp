@@ -42,7 +42,7 @@ class Forecast {
     std::optional<Duration> last;
   };
 
-  std::map<const Case*, Outlook> cases_;
+  std::map<const SuiteCase*, Outlook> cases_;
   Duration timed_left_{};
   std::int64_t untimed_jobs_ = 0;
   Duration spent_{};

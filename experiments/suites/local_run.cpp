@@ -56,7 +56,7 @@ class LocalRun {
     ledger_.record(job, std::move(invocation));
   }
 
-  Invocation invoke_case(const Case& point) {
+  Invocation invoke_case(const SuiteCase& point) {
     Configuration configuration = point.configuration;
     if (configuration.gc_threads == Suite::all_cores) configuration.gc_threads = usable_cores();
     const auto not_run = [&](Status status, const std::string& reason) -> Invocation {
@@ -81,8 +81,8 @@ class LocalRun {
     }
   }
 
-  const Invocation& min_heap_for(const Case& point) {
-    const Case search = ledger_.plan().min_heap_case(point);
+  const Invocation& min_heap_for(const SuiteCase& point) {
+    const SuiteCase search = ledger_.plan().min_heap_case(point);
     if (!min_heaps_.contains(search.id)) {
       Invocation smallest = find_min_heap(search.configuration, [&](const Configuration& attempt) {
         return invoke_and_show(

@@ -51,7 +51,7 @@ std::vector<Assignments> combinations(const std::vector<Setting>& declared, cons
 }
 
 /// `protocol` is whatever else decides the result.
-std::string case_id(const Case& point, const std::string& protocol) {
+std::string case_id(const SuiteCase& point, const std::string& protocol) {
   const Configuration& run = point.configuration;
   std::string name =
       fmt::format("{}_{}_{}_t{}", run.workload, run.collector, point.heap_label, run.threads);
@@ -69,9 +69,9 @@ std::string case_id(const Case& point, const std::string& protocol) {
 
 }  // namespace
 
-std::string Case::invocation_id(int number) const { return fmt::format("{}_{}", id, number); }
+std::string SuiteCase::invocation_id(int number) const { return fmt::format("{}_{}", id, number); }
 
-std::string Case::description() const {
+std::string SuiteCase::description() const {
   return fmt::format("{} on {}, heap {}, {} thread{}", configuration.workload,
                      configuration.collector, heap_label, configuration.threads,
                      configuration.threads == 1 ? "" : "s");
@@ -91,8 +91,8 @@ Plan::Plan(Suite suite) : suite_{std::move(suite)} {
 }
 
 void Plan::add_comparison(const std::string& workload, const Assignments& parameters) {
-  Case point{.configuration = {.workload = workload, .parameters = parameters},
-             .comparison = cases_.empty() ? 0 : cases_.back().comparison + 1};
+  SuiteCase point{.configuration = {.workload = workload, .parameters = parameters},
+                  .comparison = cases_.empty() ? 0 : cases_.back().comparison + 1};
   for (const int threads : suite_.threads) {
     point.configuration.threads = threads;
     for (const std::string& heap : suite_.heaps) {
@@ -110,7 +110,7 @@ void Plan::add_comparison(const std::string& workload, const Assignments& parame
   }
 }
 
-void Plan::add_collectors(Case point) {
+void Plan::add_collectors(SuiteCase point) {
   for (const int gc_threads : suite_.gc_threads) {
     point.configuration.gc_threads = gc_threads;
     for (const std::string& collector : suite_.collectors) {
@@ -118,7 +118,7 @@ void Plan::add_collectors(Case point) {
       for (const Assignments& options :
            combinations(find_collector_or_peer(collector).options, suite_.options[collector])) {
         point.configuration.options = options;
-        Case& added = cases_.emplace_back(point);
+        SuiteCase& added = cases_.emplace_back(point);
         const std::string base = is_min_multiple(point.heap_label) ? suite_.minheap_collector : "";
         added.id = case_id(point, fmt::format("{}|{}", suite_.protocol.warmup, base));
       }
@@ -128,7 +128,7 @@ void Plan::add_collectors(Case point) {
 
 std::vector<Job> Plan::jobs() const {
   std::vector<Job> jobs;
-  for (const Case& point : cases_) {
+  for (const SuiteCase& point : cases_) {
     for (int number = 0; number < suite_.invocations; ++number) jobs.push_back({&point, number});
   }
   return jobs;
@@ -137,17 +137,17 @@ std::vector<Job> Plan::jobs() const {
 std::vector<Job> Plan::interleaved_jobs() const {
   std::vector<Job> jobs;
   for (int number = 0; number < suite_.invocations; ++number) {
-    for (const Case& point : cases_) jobs.push_back({&point, number});
+    for (const SuiteCase& point : cases_) jobs.push_back({&point, number});
     if (number % 2 == 1) std::reverse(jobs.end() - std::ssize(cases_), jobs.end());
   }
   return jobs;
 }
 
-Case Plan::min_heap_case(const Case& sized) const {
+SuiteCase Plan::min_heap_case(const SuiteCase& sized) const {
   const CollectorInfo& collector = find_collector(suite_.minheap_collector);
-  Case search{.configuration = sized.configuration,
-              .heap_label = "minimum",
-              .comparison = sized.comparison};
+  SuiteCase search{.configuration = sized.configuration,
+                   .heap_label = "minimum",
+                   .comparison = sized.comparison};
   search.configuration.collector = collector.name;
   search.configuration.options = Settings{collector.options}.all();
   search.configuration.gc_threads = 1;

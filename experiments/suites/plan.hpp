@@ -10,7 +10,7 @@
 namespace gclab {
 
 /// One point of the sweep.
-struct Case {
+struct SuiteCase {
   /// Its heap is zero while a multiple of the minimum is still to be measured, and its GC threads
   /// may be Suite::all_cores.
   Configuration configuration;
@@ -28,7 +28,7 @@ struct Case {
 
 /// One invocation to be.
 struct Job {
-  const Case* of = nullptr;
+  const SuiteCase* of = nullptr;
   int number = 0;
 
   std::string id() const { return of->invocation_id(number); }
@@ -45,7 +45,7 @@ class Plan {
   Plan& operator=(const Plan&) = delete;
 
   const Suite& suite() const { return suite_; }
-  const std::vector<Case>& cases() const { return cases_; }
+  const std::vector<SuiteCase>& cases() const { return cases_; }
 
   /// Case by case, as tables list them.
   std::vector<Job> jobs() const;
@@ -55,14 +55,14 @@ class Plan {
 
   /// The search that gives the base of a heap such as `2min`. It depends neither on the case's
   /// collector nor on the suite's list of them, so adding a collector moves no heap.
-  Case min_heap_case(const Case& sized) const;
+  SuiteCase min_heap_case(const SuiteCase& sized) const;
 
  private:
   void add_comparison(const std::string& workload, const Assignments& parameters);
-  void add_collectors(Case point);
+  void add_collectors(SuiteCase point);
 
   Suite suite_;
-  std::vector<Case> cases_;
+  std::vector<SuiteCase> cases_;
 };
 
 }  // namespace gclab
