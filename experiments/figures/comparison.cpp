@@ -9,7 +9,7 @@
 #include "experiments/figures/panels.hpp"
 #include "experiments/figures/thinning.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 Scene comparison_scene(std::span<const Invocation> invocations) {
@@ -42,10 +42,7 @@ Panel leak_panel(const Scene& scene) {
   return panel;
 }
 
-}  // namespace
-
-void write_comparison_figures(std::span<const Invocation> invocations,
-                              const std::filesystem::path& out) {
+Figure comparison_figure(std::span<const Invocation> invocations) {
   const Scene scene = comparison_scene(invocations);
   Figure figure = timeline_figure("pauses", scene);
   const auto add = [&figure](Panel panel, std::string title) {
@@ -64,8 +61,15 @@ void write_comparison_figures(std::span<const Invocation> invocations,
     collectors.push_back({subject.name, Mark::curve, subject.style});
   }
   figure.legend.insert(figure.legend.begin(), collectors.begin(), collectors.end());
-  std::filesystem::create_directories(out);
-  draw_figures({&figure, 1}, out);
+  return figure;
 }
 
-}  // namespace gclab
+}  // namespace
+}  // namespace gclab::presentation
+
+void gclab::write_comparison_figures(std::span<const Invocation> invocations,
+                                     const std::filesystem::path& out) {
+  const presentation::Figure figure = presentation::comparison_figure(invocations);
+  std::filesystem::create_directories(out);
+  presentation::draw_figures({&figure, 1}, out);
+}

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gclab {
+namespace gclab::presentation {
 
 bool Panel::has_data() const {
   return std::ranges::any_of(
@@ -59,4 +59,4 @@ void add_bar(Panel& panel, const std::string& name, Style style, std::optional<E
   panel.labels.push_back({end, row, std::move(text)});
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -10,7 +10,7 @@
 #include "experiments/figures/palette.hpp"
 #include "experiments/statistics/estimate.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 enum class Mark : std::uint8_t {
   line,
@@ -122,4 +122,4 @@ double add_row(Panel& panel, std::string name);
 void add_bar(Panel& panel, const std::string& name, Style style, std::optional<Estimate> value,
              std::string text);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -8,7 +8,7 @@
 
 #include "experiments/process/process.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 /// A figure can be drawn again, so it is not worth the disk flush of an atomic write.
@@ -46,4 +46,4 @@ void draw_figures(std::span<const Figure> figures, const std::filesystem::path& 
   }
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

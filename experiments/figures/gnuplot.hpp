@@ -6,7 +6,7 @@
 
 #include "experiments/figures/figure.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 /// Every point of the figure, one to a row.
 std::string figure_csv(const Figure& figure);
@@ -18,4 +18,4 @@ std::string figure_script(const Figure& figure);
 /// std::runtime_error if gnuplot is missing or fails.
 void draw_figures(std::span<const Figure> figures, const std::filesystem::path& folder);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

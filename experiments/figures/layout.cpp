@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 /// The text width of a two-column paper, and of one of its columns.
@@ -188,4 +188,4 @@ Layout lay_out(const Figure& figure) {
   return layout;
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -8,7 +8,7 @@
 
 #include "experiments/figures/figure.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 struct FittedAxis {
   /// In gnuplot's coordinates, in which a percentile p lies at 100 / (100 - p).
@@ -42,4 +42,4 @@ double text_width(std::string_view text);
 
 Layout lay_out(const Figure& figure);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 constexpr std::string_view blue = "#0072B2", vermilion = "#D55E00", green = "#009E73",
@@ -80,4 +80,4 @@ std::string_view part_colour(std::size_t index) {
   return light[index % light.size()];
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gclab {
+namespace gclab::presentation {
 
 enum class Shape : unsigned char { circle, square, triangle, diamond, wedge, pentagon };
 enum class Dash : unsigned char { solid, dashed, dotted, dash_dotted };
@@ -37,4 +37,4 @@ class Palette {
 /// For what is no collector, such as the phases of a pause.
 std::string_view part_colour(std::size_t index);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

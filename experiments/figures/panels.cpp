@@ -10,7 +10,7 @@
 #include "experiments/statistics/breakdown.hpp"
 #include "experiments/statistics/utilization.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 /// About one for each quarter of a point of a lane's width: more could not be told apart.
@@ -247,4 +247,4 @@ Panel heap_map_panel(const Scene& scene, const Subject& subject) {
                .series = {std::move(grid)}};
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

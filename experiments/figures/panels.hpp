@@ -8,7 +8,7 @@
 #include "experiments/figures/figure.hpp"
 #include "experiments/figures/scene.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 /// A row for each subject: its pauses and stalls over time, and beside them its heap occupancy.
 Figure timeline_figure(std::string name, const Scene& scene);
@@ -30,4 +30,4 @@ bool has_heap_map(const Subject& subject);
 /// Occupancy by block over time, for a subject that has a heap map.
 Panel heap_map_panel(const Scene& scene, const Subject& subject);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

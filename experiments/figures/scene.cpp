@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gclab {
+namespace gclab::presentation {
 
 Distribution Subject::pooled(Sampler sampler) const {
   std::vector<Duration> samples;
@@ -50,4 +50,4 @@ std::string_view outcome_text(Status status) {
   return "finished";
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -10,7 +10,7 @@
 #include "experiments/results/invocation.hpp"
 #include "experiments/statistics/distribution.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 /// Picks samples from a timeline, as `pause_lengths` does.
 using Sampler = std::vector<Duration> (*)(const Timeline&);
@@ -48,4 +48,4 @@ Subject subject_of(std::string name, Style style, std::vector<const Invocation*>
 /// Such as "out of memory".
 std::string_view outcome_text(Status status);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

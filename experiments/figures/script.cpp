@@ -10,7 +10,7 @@
 #include "experiments/figures/layout.hpp"
 #include "experiments/results/csv.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 /// A line break would end a gnuplot command, or shift the rows of the CSV.
@@ -286,4 +286,4 @@ std::string figure_csv(const Figure& figure) {
 
 std::string figure_script(const Figure& figure) { return ScriptWriter{figure}.write(); }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

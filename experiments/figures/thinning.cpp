@@ -4,7 +4,7 @@
 #include <functional>
 #include <numeric>
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 struct Sample {
@@ -90,4 +90,4 @@ std::vector<Point> occupancy_points(const Timeline& timeline, std::size_t limit)
   return selection.points();
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

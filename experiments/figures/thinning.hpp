@@ -9,7 +9,7 @@
 #include "experiments/figures/figure.hpp"
 #include "runtime/events.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 constexpr double milliseconds(Duration duration) { return seconds(duration) * 1000; }
 constexpr double mebibytes(Bytes size) { return static_cast<double>(size.count) / (1 << 20); }
@@ -22,4 +22,4 @@ std::vector<Point> stall_points(const Timeline& timeline, std::size_t limit);
 /// In MiB. Of more than `limit` samples, this keeps the lowest and the highest in each stretch.
 std::vector<Point> occupancy_points(const Timeline& timeline, std::size_t limit);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

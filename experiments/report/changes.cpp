@@ -8,7 +8,7 @@
 #include "experiments/report/sections.hpp"
 #include "experiments/report/wording.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 /// One case on one system, in two folders.
@@ -175,4 +175,4 @@ Findings add_changes(Page& page, const Study& study, std::span<const Input<Resul
   return all;
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -12,7 +12,7 @@
 #include "experiments/report/wording.hpp"
 #include "experiments/statistics/breakdown.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 /// These bound the size of the page and the time to draw it.
@@ -218,4 +218,4 @@ void add_scenes(Page& page, std::span<const Scene> scenes) {
   add_heap_maps(page, scenes);
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -8,7 +8,7 @@
 #include "experiments/report/sections.hpp"
 #include "experiments/report/wording.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 /// The systems that can be ranked by time, and the cases that all of them finished.
@@ -273,4 +273,4 @@ Findings add_findings(Page& page, const Study& study) {
   return findings;
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -5,7 +5,7 @@
 #include "experiments/report/sections.hpp"
 #include "experiments/report/wording.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 Findings add_log_findings(Page& page, std::span<const Input<GcLog>> logs) {
   Findings findings;
@@ -54,4 +54,4 @@ Findings add_log_findings(Page& page, std::span<const Input<GcLog>> logs) {
   return findings;
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

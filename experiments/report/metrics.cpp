@@ -7,7 +7,7 @@
 #include "experiments/figures/thinning.hpp"
 #include "experiments/statistics/breakdown.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 constexpr double tail_fraction = 0.999;
@@ -133,4 +133,4 @@ Ratio compare_cells(const Case& one, const Cell& subject, const Cell& baseline) 
   return {{pooled}, (pooled > 1) == (by_run.value > 1) ? by_run.p_value : 1};
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -9,7 +9,7 @@
 
 #include "experiments/report/study.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 /// Never zero, so that ratios and logarithms exist.
 double wall_seconds(const Iteration& run);
@@ -41,4 +41,4 @@ const Metric& deciding_metric(const Case& one);
 /// The deciding metric of `subject` over that of `baseline`. Both have one.
 Ratio compare_cells(const Case& one, const Cell& subject, const Cell& baseline);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

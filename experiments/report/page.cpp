@@ -11,7 +11,7 @@
 #include "experiments/process/files.hpp"
 #include "experiments/report/web/assets.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 /// A point takes about 16 bytes, and a chart of more than this many is slow to drag.
@@ -221,4 +221,4 @@ std::string Page::html(const std::filesystem::path& folder) const {
                      as_html(title_), page_styles, navigation_, body, page_scripts);
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

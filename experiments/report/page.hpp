@@ -11,7 +11,7 @@
 #include "experiments/figures/figure.hpp"
 #include "experiments/figures/scene.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 inline constexpr std::string_view figures_folder = "figures";
 
@@ -66,4 +66,4 @@ class Page {
   std::vector<Figure> figures_;
 };
 
-}  // namespace gclab
+}  // namespace gclab::presentation

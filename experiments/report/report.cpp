@@ -10,7 +10,7 @@
 #include "experiments/report/wording.hpp"
 #include "experiments/results/checksums.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 void append(std::vector<std::string>& list, const std::vector<std::string>& more) {
@@ -81,37 +81,7 @@ Findings add_conclusions(Page& page, const ReportInputs& inputs, const Study& st
   return findings;
 }
 
-}  // namespace
-
-std::vector<std::string> warnings_about(const ReportInputs& inputs) {
-  std::vector<std::string> warnings;
-  for (const auto& [path, name, results] : inputs.folders) {
-    append(warnings, checksum_disagreements(results.invocations));
-    if (results.invocations.size() < results.planned) {
-      warnings.push_back(
-          fmt::format("{} has only {} of its {} invocations; run its suite again to resume.", name,
-                      results.invocations.size(), results.planned));
-    }
-    std::set<Provenance::Facts> builds;
-    for (const Provenance& provenance : results.provenances) builds.insert(provenance.build);
-    if (results.provenances.size() > 1) {
-      warnings.push_back(fmt::format("{} holds results from several {}; see Setup.", name,
-                                     builds.size() > 1 ? "builds" : "machines"));
-    }
-    std::set<std::string> failed;
-    for (const Invocation& run : results.invocations) {
-      if (run.status != Status::crash && run.status != Status::timeout) continue;
-      const std::string what = fmt::format("{} {} on {}", run.configuration.collector,
-                                           outcome_text(run.status), run.configuration.workload);
-      if (failed.insert(what).second) warnings.push_back(what + ": " + run.failure);
-    }
-  }
-  for (const auto& log : inputs.logs) append(warnings, log.content.warnings);
-  return warnings;
-}
-
-std::vector<std::string> write_report(const ReportInputs& inputs,
-                                      const std::filesystem::path& out) {
+Findings compose_report(const ReportInputs& inputs, const std::filesystem::path& out) {
   const ReportFolder folder{out, inputs};
   const Palette palette = report_palette(inputs);
   const Study study = arrange(inputs.folders, palette);
@@ -140,6 +110,44 @@ std::vector<std::string> write_report(const ReportInputs& inputs,
   }
   folder.write(page);
   return findings;
+}
+
+}  // namespace
+}  // namespace gclab::presentation
+
+namespace gclab {
+
+std::vector<std::string> warnings_about(const ReportInputs& inputs) {
+  std::vector<std::string> warnings;
+  for (const auto& [path, name, results] : inputs.folders) {
+    presentation::append(warnings, checksum_disagreements(results.invocations));
+    if (results.invocations.size() < results.planned) {
+      warnings.push_back(
+          fmt::format("{} has only {} of its {} invocations; run its suite again to resume.", name,
+                      results.invocations.size(), results.planned));
+    }
+    std::set<Provenance::Facts> builds;
+    for (const Provenance& provenance : results.provenances) builds.insert(provenance.build);
+    if (results.provenances.size() > 1) {
+      warnings.push_back(fmt::format("{} holds results from several {}; see Setup.", name,
+                                     builds.size() > 1 ? "builds" : "machines"));
+    }
+    std::set<std::string> failed;
+    for (const Invocation& run : results.invocations) {
+      if (run.status != Status::crash && run.status != Status::timeout) continue;
+      const std::string what =
+          fmt::format("{} {} on {}", run.configuration.collector,
+                      presentation::outcome_text(run.status), run.configuration.workload);
+      if (failed.insert(what).second) warnings.push_back(what + ": " + run.failure);
+    }
+  }
+  for (const auto& log : inputs.logs) presentation::append(warnings, log.content.warnings);
+  return warnings;
+}
+
+std::vector<std::string> write_report(const ReportInputs& inputs,
+                                      const std::filesystem::path& out) {
+  return presentation::compose_report(inputs, out);
 }
 
 std::vector<std::string> write_report(std::span<const std::filesystem::path> inputs,

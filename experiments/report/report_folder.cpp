@@ -12,7 +12,7 @@
 #include "experiments/process/files.hpp"
 #include "runtime/errors.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 constexpr std::string_view marker_name = ".gclab-report";
@@ -71,4 +71,4 @@ void ReportFolder::write(const Page& page) const {
   write_file_atomically(path_ / page_name, page.html(figures));
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

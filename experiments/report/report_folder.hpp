@@ -9,7 +9,7 @@
 #include "experiments/report/inputs.hpp"
 #include "experiments/report/page.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 class ReportFolder {
  public:
@@ -24,4 +24,4 @@ class ReportFolder {
   Descriptor lock_;
 };
 
-}  // namespace gclab
+}  // namespace gclab::presentation

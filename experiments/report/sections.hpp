@@ -10,7 +10,7 @@
 #include "experiments/report/page.hpp"
 #include "experiments/report/study.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 using Findings = std::vector<std::string>;
 
@@ -37,4 +37,4 @@ void add_tables(Page& page, const Study& study);
 
 void add_setup(Page& page, std::span<const Input<ResultFolder>> folders);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

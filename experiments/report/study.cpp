@@ -8,7 +8,7 @@
 #include "experiments/statistics/breakdown.hpp"
 #include "experiments/statistics/overhead.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 /// Finds which names take more than one value within a scope, for each workload or collector.
@@ -178,4 +178,4 @@ Assignments settings_of(const Invocation& invocation) {
   return settings;
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

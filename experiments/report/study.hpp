@@ -13,7 +13,7 @@
 #include "experiments/report/inputs.hpp"
 #include "experiments/statistics/estimate.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 /// The invocations of one case on one system, from one folder.
 struct Cell {
@@ -78,4 +78,4 @@ inline const std::string threads_axis = "threads";
 Assignments conditions_of(const Invocation& invocation);
 Assignments settings_of(const Invocation& invocation);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -11,7 +11,7 @@
 #include "experiments/report/metrics.hpp"
 #include "experiments/report/sections.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 /// A cell's place in a sweep.
@@ -206,4 +206,4 @@ void add_sweeps(Page& page, const Study& study) {
   for (const std::string& axis : axes) add_sweep(page, study, axis);
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -9,7 +9,7 @@
 #include "experiments/report/sections.hpp"
 #include "experiments/report/wording.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 using TableRow = std::vector<std::string>;
@@ -166,4 +166,4 @@ void add_setup(Page& page, std::span<const Input<ResultFolder>> folders) {
   }
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -7,7 +7,7 @@
 
 #include "experiments/figures/thinning.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 int decimals_for(double value) {
@@ -90,4 +90,4 @@ std::string listed(std::span<const std::string> items) {
   return fmt::format("{} and {}", fmt::join(items.first(items.size() - 1), ", "), items.back());
 }
 
-}  // namespace gclab
+}  // namespace gclab::presentation

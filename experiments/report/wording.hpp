@@ -11,7 +11,7 @@
 #include "experiments/statistics/estimate.hpp"
 #include "runtime/units.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 
 inline const std::string no_value = "–";
 
@@ -41,4 +41,4 @@ std::string cases_text(const Study& study, std::span<const Case* const> cases);
 /// `a, b and c`; a long list ends in `and 7 more`.
 std::string listed(std::span<const std::string> items);
 
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -12,7 +12,7 @@
 #include "experiments/process/process.hpp"
 #include "tests/experiments/reporting/examples.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 using namespace std::chrono_literals;
@@ -137,4 +137,4 @@ TEST(Layout, EveryAxisCoversItsDataAndHasTwoLabels) {
 }
 
 }  // namespace
-}  // namespace gclab
+}  // namespace gclab::presentation

@@ -6,7 +6,7 @@
 #include "experiments/runner/runner.hpp"
 #include "experiments/statistics/utilization.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 using namespace std::chrono_literals;
@@ -47,4 +47,4 @@ TEST(InjectedStall, ShowsInLatencyPercentilesAndInMmu) {
 }
 
 }  // namespace
-}  // namespace gclab
+}  // namespace gclab::presentation

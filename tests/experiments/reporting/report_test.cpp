@@ -13,7 +13,7 @@
 #include "runtime/errors.hpp"
 #include "tests/experiments/reporting/examples.hpp"
 
-namespace gclab {
+namespace gclab::presentation {
 namespace {
 
 using namespace std::chrono_literals;
@@ -281,4 +281,4 @@ TEST_F(Report, WorksAloneInChromiumWithNoConsoleErrorAndNamesAsText) {
 }
 
 }  // namespace
-}  // namespace gclab
+}  // namespace gclab::presentation
