@@ -1,0 +1,163 @@
+#include "experiments/play/play.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <iostream>
+#include <optional>
+#include <system_error>
+
+#include "experiments/commands/flags.hpp"
+#include "experiments/process/files.hpp"
+#include "experiments/runner/runner.hpp"
+#include "experiments/verify/fault.hpp"
+#include "experiments/verify/verifier.hpp"
+#include "runtime/suggest.hpp"
+
+namespace gclab {
+namespace {
+
+class PlayCommand : public Command {
+ public:
+  explicit PlayCommand(CLI::App& app) {
+    app.add_option("FILE", file_,
+                   "A heap script; without one, statements are read as you type them")
+        ->type_name("");
+    // With one, the order of objects after a collection is the same on every run.
+    flags_.gc_threads = 1;
+    flags_.add_collector(app);
+    flags_.add_collector_options(app);
+    const auto read_heap = [this](const std::string& text) { heap_ = parse_heap(text); };
+    add_value_flag(app, "--heap", read_heap, "Such as 64M or 1.5GiB")
+        ->type_name("SIZE")
+        ->default_str(to_exact_string(heap_));
+    app.add_flag("--verify", verify_, "Check the heap before and after each collection");
+    add_log_flags(app, log_request_);
+    app.footer("Statements:\n" + play::describe_statements());
+  }
+
+  ExitCode execute() override {
+    const CollectorType& collector = find_collector_type(flags_.collector);
+    reading("--option", [&] {
+      return Settings{collector.info.options, flags_.options, collector.info.name + " option"};
+    });
+    const bool is_typed = file_ == "-";
+    const std::string script = is_typed ? "" : read_script();
+
+    std::optional<FaultReporter> reporter;
+    if (verify_) reporter.emplace();
+    play::Session session{collector, play_options(is_typed ? "stdin" : file_)};
+    verifier_.name_of = [&](ObjectRef object) { return session.name_of(object); };
+    recorder_ = &session.objects().heap().recorder();
+    session.check(script);
+    open_logs(collector.info.name);
+    recorder_->restart_clock();
+    try {
+      is_typed ? converse(session) : session.execute(script);
+    } catch (const std::runtime_error&) {
+      close_logs();
+      throw;
+    }
+    close_logs();
+    if (verify_) session.inspect([&](StoppedWorld& world) { verifier_.check_now(world); });
+    return conclude(session.result());
+  }
+
+ private:
+  static void print_after_output(std::string_view text) {
+    std::fflush(stdout);
+    fmt::print(stderr, "{}", text);
+  }
+
+  std::string read_script() const {
+    try {
+      return read_file(file_);
+    } catch (const std::system_error& error) {
+      throw InputError{error.what()};
+    }
+  }
+
+  play::PlayOptions play_options(const std::string& name) {
+    play::PlayOptions options{.name = name,
+                              .heap = {.size = heap_,
+                                       .gc_threads = flags_.gc_threads,
+                                       .options = flags_.options,
+                                       .record_spans = log_request_.trace.has_value()},
+                              .print = [](std::string_view text) { fmt::print("{}", text); },
+                              .complain = print_after_output};
+    if (verify_) verifier_.install(options.heap);
+    // A log follows the script line by line, but a trace is one timeline.
+    if (!log_request_.trace) options.after_collecting = [this] { write_logs(); };
+    return options;
+  }
+
+  void open_logs(const std::string& collector) {
+    for (const auto& path : {log_request_.gc_log, log_request_.trace}) {
+      std::error_code absent;
+      if (path && equivalent(*path, file_, absent)) {
+        throw InputError{fmt::format("a log would overwrite the script '{}'", file_)};
+      }
+    }
+    logs_.emplace(log_request_, file_, collector, heap_);
+  }
+
+  void write_logs() {
+    logs_->append(recorder_->timeline());
+    recorder_->restart_clock();
+  }
+
+  void close_logs() {
+    write_logs();
+    logs_->finish();
+  }
+
+  void converse(play::Session& session) {
+    const bool has_terminal = isatty(STDIN_FILENO) != 0;
+    if (has_terminal) fmt::print("Type statements; 'help' lists them and 'quit' ends.\n");
+    for (std::string line;;) {
+      if (has_terminal) fmt::print("heap> ");
+      std::fflush(stdout);
+      if (!std::getline(std::cin, line)) break;
+      const std::string word = lowercase(CLI::detail::trim_copy(line));
+      if (word == "quit" || word == "exit") return;
+      if (word == "help") fmt::print("{}", play::describe_statements());
+      try {
+        session.execute(word == "help" ? "" : line);
+      } catch (const InputError& error) {
+        forgive(error, ExitCode::bad_input);
+      } catch (const OutOfMemory& error) {
+        forgive(error, ExitCode::out_of_memory);
+      }
+    }
+    if (has_terminal) fmt::print("\n");
+  }
+
+  void forgive(const std::exception& error, ExitCode code) {
+    print_after_output(fmt::format("{}\n", error.what()));
+    if (!first_error_) first_error_ = code;
+  }
+
+  ExitCode conclude(play::PlayResult result) const {
+    if (const std::size_t total = result.held + result.failed; total > 0) {
+      fmt::print("{} of {} expectation{} held\n", result.held, total, total == 1 ? "" : "s");
+    }
+    return first_error_.value_or(result.failed == 0 ? ExitCode::success : ExitCode::failure);
+  }
+
+  std::string file_ = "-";
+  ConfigurationFlags flags_;
+  Bytes heap_ = 256_MiB;
+  bool verify_ = false;
+  LogRequest log_request_;
+
+  Verifier verifier_;
+  Recorder* recorder_ = nullptr;
+  std::optional<RunLogs> logs_;
+  std::optional<ExitCode> first_error_;
+};
+
+const Registered<PlayCommand> play_command{"play", "Run a heap script, or type one"};
+
+}  // namespace
+}  // namespace gclab

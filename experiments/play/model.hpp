@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "experiments/play/statement.hpp"
+#include "experiments/play/strong_graph.hpp"
+#include "runtime/collector_info.hpp"
+#include "safepoint/safepoints.hpp"
+
+namespace gclab::play {
+
+/// What a name stands for.
+struct Definition {
+  enum class Kind : std::uint8_t { object, loader, reference, thread };
+
+  std::string name;
+  Kind kind = Kind::object;
+  std::size_t line = 0;
+  Blueprint shape;
+  FinalizerKind finalizer = FinalizerKind::none;
+  ReferenceKind reference = ReferenceKind::weak;
+  Id referent = no_id;
+};
+
+/// What a script's statements imply, with no heap: its names, what is strongly reachable, and where
+/// its threads stand. It decides which statements are errors, so a whole script can be checked
+/// before any of it runs. No expectation or answer comes from here: those ask the real heap.
+class Model {
+ public:
+  explicit Model(CollectorInfo collector) : collector_(std::move(collector)) {}
+
+  /// Throws InputError.
+  void check(const Statement& statement);
+  /// For a statement that passed the check, and took effect.
+  void record(const Statement& statement, std::size_t line);
+  /// A finalizer has made its object a static root.
+  void resurrect(Id id) { add_hold({id, RootKind::static_field, no_id}); }
+  /// Which finalizers run depends on the collector. A check in advance assumes that they all do,
+  /// and so never refuses a valid script.
+  void resurrect_all();
+
+  /// Throws InputError for an unknown name.
+  Id id_of(std::string_view name) const;
+  bool is_strongly_reachable(Id id) { return graph_.is_reachable(id); }
+  const CollectorInfo& collector() const { return collector_; }
+  Id next_id() const { return static_cast<Id>(definitions_.size()); }
+  const Definition& operator[](Id id) const { return definitions_[id]; }
+
+ private:
+  using State = Participant::State;
+  /// The object, the kind of root, and the loader or no_id.
+  using Hold = std::tuple<Id, RootKind, Id>;
+
+  void check_heap_change(const Statement& statement);
+  void check_question(const Statement& statement) const;
+  void check_thread_step(const Statement& statement) const;
+  void check_field(const Statement& statement) const;
+  void check_drop(const Statement& statement);
+  void check_move(const Statement& statement) const;
+  void check_unused(std::string_view name) const;
+  void check_reachable(Id id);
+  void check_no_stop(std::string_view what) const;
+  Id id_of(std::string_view name, Definition::Kind kind) const;
+  Id heap_object(std::string_view name) const;
+  Hold hold_of(const Statement& statement) const;
+
+  Id define(const Statement& statement, Definition::Kind kind, std::size_t line);
+  void add_hold(const Hold& hold);
+  void store(const Statement& statement);
+
+  CollectorInfo collector_;
+  /// A deque, because the keys of `ids_` point into it.
+  std::deque<Definition> definitions_;
+  std::unordered_map<std::string_view, Id> ids_;
+  std::map<Hold, std::uint32_t> holds_;
+  std::map<std::pair<Id, std::uint32_t>, Id> fields_;
+  StrongGraph graph_;
+  std::vector<Id> to_resurrect_;
+  std::map<Id, State> threads_;
+  /// Of the `request-gc` that is not finished yet, or 0.
+  std::size_t stop_line_ = 0;
+};
+
+}  // namespace gclab::play

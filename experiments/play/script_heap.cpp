@@ -1,0 +1,256 @@
+#include "experiments/play/script_heap.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <utility>
+
+#include "runtime/errors.hpp"
+#include "runtime/jvm/instances.hpp"
+
+namespace gclab::play {
+namespace {
+
+HeapConfig observed_by(Directory& directory, HeapConfig config) {
+  config.walkable = true;
+  config.observer = &directory;
+  return config;
+}
+
+ClassMember member_of(RootKind kind) {
+  return kind == RootKind::constant ? ClassMember::constant : ClassMember::static_field;
+}
+
+Strength strength_of(ReferenceKind kind) {
+  switch (kind) {
+    case ReferenceKind::soft:
+      return Strength::soft;
+    case ReferenceKind::phantom:
+      return Strength::phantom;
+    case ReferenceKind::ephemeron:
+      return Strength::ephemeron;
+    default:
+      return Strength::weak;
+  }
+}
+
+}  // namespace
+
+ScriptHeap::ScriptHeap(const CollectorType& collector, const HeapConfig& config, Model& model)
+    : model_(model),
+      directory_(config.observer),
+      heap_(collector, observed_by(directory_, config)),
+      mutator_(heap_),
+      vm_(mutator_, Finalization::on_request),
+      plain_finalizer_(vm_.finalizers().define(
+          [this](auto& /*mutator*/, auto object) { on_finalize(object.object(), false); })),
+      resurrecting_finalizer_(vm_.finalizers().define(
+          [this](auto& /*mutator*/, auto object) { on_finalize(object.object(), true); })) {}
+
+void ScriptHeap::apply(const Statement& statement) {
+  switch (statement.verb) {
+    case Verb::allocate:
+      return allocate(statement);
+    case Verb::loader:
+      return define_loader(statement.names[0]);
+    case Verb::refer:
+      return refer(statement);
+    case Verb::intern:
+      return intern(statement.names[0]);
+    case Verb::hold:
+      return hold(statement);
+    case Verb::drop:
+      drop(statement);
+      break;
+    case Verb::finalize:
+      vm_.finalizers().run_pending(mutator_);
+      break;
+    case Verb::gc:
+      for (std::uint32_t done = 0; done < statement.number; ++done) {
+        mutator_.collect(statement.young ? CollectionKind::young : CollectionKind::full,
+                         statement.clear_soft);
+      }
+      break;
+    default:
+      set(statement);
+  }
+  // A counting collector frees at a safepoint, and a script should see that by its next line.
+  mutator_.local().at_safepoint();
+}
+
+TableSlot ScriptHeap::make_root(ObjectRef object, RootKind kind) {
+  return {mutator_, heap_.roots(kind), object};
+}
+
+void ScriptHeap::define(TableSlot root) {
+  directory_.enter(heap_, model_.next_id(), root.raw().get());
+  roots_.emplace_hint(roots_.end(), std::pair{model_.next_id(), RootKind::stack}, std::move(root));
+}
+
+ObjectRef ScriptHeap::operand(std::string_view name) {
+  const Id id = model_.id_of(name);
+  if (const auto kind = root_kind_of(id)) return roots_.find({id, *kind})->second.raw().get();
+  if (const ObjectRef object = find(id)) return object;
+  throw VerificationFault{fmt::format(
+      "{} reclaimed '{}', which is strongly reachable; --verify finds the collection that did",
+      heap_.type().info.name, name)};
+}
+
+auto ScriptHeap::class_of(std::string_view loader) -> Ref<Class> {
+  return mutator_.load(Ref<Loader>{operand(loader)}, &Loader::classes);
+}
+
+ObjectRef ScriptHeap::allocate_object(const Blueprint& shape) {
+  if (!shape.is_array) {
+    return make_instance(mutator_, Shape{shape.references, Directory::tag_size + shape.data})
+        .object();
+  }
+  // While a long array is zeroed it poses as an Array, which has no tag. The sizes of the two agree
+  // only for an even length.
+  const bool is_long = shape.references > 1 << 15;
+  return make(mutator_, NamedArray::type(), shape.references + (is_long ? shape.references % 2 : 0))
+      .object();
+}
+
+void ScriptHeap::allocate(const Statement& statement) {
+  TableSlot root = make_root(allocate_object(statement.shape));
+  const auto object = [&] { return root.raw().get(); };
+  // Not zeros, so that a collector that copies too little is found out.
+  for (std::size_t index = model_.next_id(); std::byte & byte : data_of(object())) {
+    byte = static_cast<std::byte>(++index | 0x80);
+  }
+  if (statement.finalizer != FinalizerKind::none) {
+    const bool resurrects = statement.finalizer == FinalizerKind::resurrect;
+    vm_.finalizers().attach(mutator_, Ref<Object>{object()},
+                            resurrects ? resurrecting_finalizer_ : plain_finalizer_);
+    directory_.add_weak_slot(object());
+  }
+  if (!statement.loader.empty()) {
+    const Ref<Class> type = class_of(statement.loader);
+    mutator_.store(Ref<Instance>{object()}, &Instance::type, type);
+  }
+  define(std::move(root));
+}
+
+void ScriptHeap::define_loader(std::string_view name) {
+  TableSlot root = make_root(vm_.classes().make_loader(mutator_).object());
+  const auto type =
+      vm_.classes().define(mutator_, Ref<Loader>{root.raw().get()}, {std::string{name}});
+  directory_.add_weak_slot(type.object());
+  define(std::move(root));
+}
+
+void ScriptHeap::refer(const Statement& statement) {
+  // A JNI handle is no heap object. An empty one stands for it, so that any name can be held.
+  const bool is_handle = statement.reference == ReferenceKind::jni_weak;
+  TableSlot root = make_root(is_handle ? allocate_object({.references = 0})
+                                       : make<NamedReference>(mutator_).object());
+  const ObjectRef referent = operand(statement.names[1]);
+  const ObjectRef value = statement.names.size() > 2 ? operand(statement.names[2]) : ObjectRef{};
+  if (is_handle) {
+    weak_handles_.try_emplace(model_.next_id(), mutator_, heap_.references().weak_handles(),
+                              referent);
+  } else {
+    heap_.references().add(mutator_.local(), root.raw().get(), strength_of(statement.reference),
+                           referent, value);
+    directory_.add_weak_slot(root.raw().get());
+  }
+  directory_.add_weak_slot(referent);
+  directory_.add_weak_slot(value);
+  define(std::move(root));
+}
+
+void ScriptHeap::intern(std::string_view name) {
+  const ObjectRef object = operand(name);
+  const std::size_t before = vm_.strings().size();
+  vm_.strings().intern(mutator_, std::string{name}, object);
+  if (vm_.strings().size() != before) directory_.add_weak_slot(object);
+}
+
+void ScriptHeap::set(const Statement& statement) {
+  const ObjectRef holder = operand(statement.names[0]);
+  const ObjectRef value = statement.names.size() > 1 ? operand(statement.names[1]) : ObjectRef{};
+  if (statement.verb == Verb::set) {
+    mutator_.barriers().store(holder, fields_of(holder)[statement.number], value);
+  } else {
+    const std::array<ObjectRef, 2> word{value};
+    std::memcpy(data_of(holder).data(), word.data(), sizeof word);
+  }
+}
+
+void ScriptHeap::hold(const Statement& statement) {
+  const Id id = model_.id_of(statement.names[0]);
+  if (statement.loader.empty()) {
+    roots_.emplace(std::pair{id, statement.root},
+                   make_root(operand(statement.names[0]), statement.root));
+    return;
+  }
+  const Id loader = model_.id_of(statement.loader);
+  Members& members = members_[{loader, statement.root}];
+  if (members.free.empty()) {
+    const std::uint32_t length = members.length * 2 + 1;
+    vm_.classes().extend(mutator_, class_of(statement.loader), member_of(statement.root), length);
+    while (members.length < length) members.free.push_back(members.length++);
+  }
+  const ObjectRef object = operand(statement.names[0]);
+  const Ref<Class> type = class_of(statement.loader);
+  Classes::store(mutator_, type, member_of(statement.root), members.free.back(),
+                 Ref<Object>{object});
+  member_holds_.emplace(std::tuple{loader, statement.root, id}, members.free.back());
+  members.free.pop_back();
+}
+
+void ScriptHeap::drop(const Statement& statement) {
+  const Id id = model_.id_of(statement.names[0]);
+  if (statement.loader.empty()) {
+    roots_.erase(roots_.find({id, statement.root}));
+    return;
+  }
+  const Id loader = model_.id_of(statement.loader);
+  const auto hold = member_holds_.find({loader, statement.root, id});
+  Classes::store(mutator_, class_of(statement.loader), member_of(statement.root), hold->second,
+                 nullptr);
+  members_[{loader, statement.root}].free.push_back(hold->second);
+  member_holds_.erase(hold);
+}
+
+void ScriptHeap::on_finalize(ObjectRef object, bool resurrects) {
+  const Id id = directory_.id_of(object);
+  if (id == no_id) throw VerificationFault{"a finalizer ran on an object that has none"};
+  ++finalizations_[id];
+  if (!resurrects) return;
+  roots_.emplace(std::pair{id, RootKind::static_field}, make_root(object, RootKind::static_field));
+  model_.resurrect(id);
+}
+
+std::optional<RootKind> ScriptHeap::root_kind_of(Id id) const {
+  const auto root = roots_.lower_bound({id, RootKind{}});
+  if (root == roots_.end() || root->first.first != id) return {};
+  return root->first.second;
+}
+
+int ScriptHeap::times_finalized(Id id) const {
+  const auto found = finalizations_.find(id);
+  return found == finalizations_.end() ? 0 : found->second;
+}
+
+std::optional<ObjectRef> ScriptHeap::referent_of(Id reference) {
+  if (const auto handle = weak_handles_.find(reference); handle != weak_handles_.end()) {
+    return handle->second.raw().load();
+  }
+  const ObjectRef object = find(reference);
+  if (!object) return {};
+  return object.as<Reference>()->referent.load();
+}
+
+std::span<Slot> ScriptHeap::fields_of(ObjectRef object) {
+  if (object.type() != NamedArray::type()) return Shape::fields(object);
+  return {(object.address() + size_of<NamedArray>).as<Slot>(), object.array_length()};
+}
+
+std::span<std::byte> ScriptHeap::data_of(ObjectRef object) {
+  if (object.type() == NamedArray::type()) return {};
+  return Shape::payload(object).subspan(Directory::tag_size.count);
+}
+
+}  // namespace gclab::play

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "experiments/play/directory.hpp"
+#include "experiments/play/model.hpp"
+#include "runtime/jvm/vm.hpp"
+
+namespace gclab::play {
+
+/// The real heap of a script. It carries out statements through the mutator API and its barriers,
+/// and belongs to the thread that made it.
+class ScriptHeap {
+ public:
+  ScriptHeap(const CollectorType& collector, const HeapConfig& config, Model& model);
+
+  /// For a statement that changes the heap and has passed the model's check. After OutOfMemory, it
+  /// has had no effect but the collections.
+  void apply(const Statement& statement);
+
+  Heap& heap() { return heap_; }
+  CheckedMutator& mutator() { return mutator_; }
+  Directory& directory() { return directory_; }
+
+  /// Null once reclaimed.
+  ObjectRef find(Id id) { return directory_.find(mutator_, id); }
+  /// What a reference points at: null once cleared, nothing if the reference itself is reclaimed.
+  std::optional<ObjectRef> referent_of(Id reference);
+  /// The first kind of root that holds it.
+  std::optional<RootKind> root_kind_of(Id id) const;
+  int times_finalized(Id id) const;
+
+  /// Of an object from `new`.
+  static std::span<Slot> fields_of(ObjectRef object);
+  static std::span<std::byte> data_of(ObjectRef object);
+
+ private:
+  template <class T>
+  using Ref = gclab::Ref<T, CheckedMutator>;
+
+  /// The places of a class's statics, or of its constants.
+  struct Members {
+    std::uint32_t length = 0;
+    std::vector<std::uint32_t> free;
+  };
+
+  void allocate(const Statement& statement);
+  void define_loader(std::string_view name);
+  void refer(const Statement& statement);
+  void set(const Statement& statement);
+  void hold(const Statement& statement);
+  void drop(const Statement& statement);
+  void intern(std::string_view name);
+  void on_finalize(ObjectRef object, bool resurrects);
+
+  ObjectRef allocate_object(const Blueprint& shape);
+  TableSlot make_root(ObjectRef object, RootKind kind = RootKind::stack);
+  /// Gives the next name to the object that `root` holds.
+  void define(TableSlot root);
+  /// Of a strongly reachable object. It never collects.
+  ObjectRef operand(std::string_view name);
+  Ref<Class> class_of(std::string_view loader);
+
+  Model& model_;
+  Directory directory_;
+  Heap heap_;
+  CheckedMutator mutator_;
+  Vm vm_;
+  Finalizers::Method plain_finalizer_, resurrecting_finalizer_;
+
+  std::multimap<std::pair<Id, RootKind>, TableSlot> roots_;
+  /// By loader and kind; then by loader, kind and the object held.
+  std::map<std::pair<Id, RootKind>, Members> members_;
+  std::multimap<std::tuple<Id, RootKind, Id>, std::uint32_t> member_holds_;
+  std::unordered_map<Id, TableSlot> weak_handles_;
+  std::unordered_map<Id, int> finalizations_;
+};
+
+}  // namespace gclab::play
