@@ -94,6 +94,7 @@ void Heap::collect(Thread& self, CollectionKind kind, Cause cause, bool clear_so
 }
 
 void Heap::request_collection(Thread& thread, CollectionKind kind) {
+  if (!traits().reclaims) return;
   (kind == CollectionKind::young ? young_requested_ : full_requested_) = true;
   thread.arm_poll();
 }

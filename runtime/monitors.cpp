@@ -56,13 +56,16 @@ void Lock::acquire_when(const Condition& ready) {
 
 void Lock::acquire() {
   Thread::expire_refs();
+  bool is_mine = false;
   {
     const std::lock_guard lock{table_.mutex_};
     is_nested_ = monitor_->owner == &thread_;
     if (monitor_->owner == nullptr) monitor_->owner = &thread_;
-    if (monitor_->owner == &thread_) return;
+    is_mine = monitor_->owner == &thread_;
   }
-  acquire_when([] { return true; });
+  if (!is_mine) acquire_when([] { return true; });
+  // A poll, without which a loop that only locks would hold up every stop.
+  if (thread_.has_requests()) thread_.sleep({});
 }
 
 void Lock::wait() {

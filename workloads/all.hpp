@@ -7,12 +7,14 @@
 #include "workloads/lru_cache.hpp"
 #include "workloads/message_buffer.hpp"
 #include "workloads/pipeline.hpp"
+#include "workloads/references.hpp"
+#include "workloads/safepoints.hpp"
 #include "workloads/server.hpp"
 #include "workloads/splay.hpp"
 
 namespace gclab {
 
-using AllWorkloads =
-    TypeList<BinaryTrees, GcBench, Splay, LruCache, Cycles, MessageBuffer, Pipeline, Server>;
+using AllWorkloads = TypeList<BinaryTrees, GcBench, Splay, LruCache, Cycles, MessageBuffer,
+                              Pipeline, Server, References, SafepointDelays>;
 
 }  // namespace gclab

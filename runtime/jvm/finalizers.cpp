@@ -5,10 +5,6 @@
 
 namespace gclab {
 
-struct FinalReference : Reference {
-  Finalizers::Method method;
-};
-
 namespace {
 
 /// Counts a finalizer as finished however it ends.
@@ -76,7 +72,7 @@ void Finalizers::keep_pace(Thread& thread, Bytes attached) {
   const Bytes before{bytes_attached_.fetch_add(attached.count)};
   if (before / step == (before + attached) / step) return;
   heap_.await_finalizer_thread(thread);
-  if (collections_at_last_pace_ == heap_.collections() && heap_.traits().reclaims) {
+  if (collections_at_last_pace_ == heap_.collections()) {
     heap_.request_collection(thread, CollectionKind::young);
   }
   collections_at_last_pace_ = heap_.collections();

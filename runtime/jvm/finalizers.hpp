@@ -23,6 +23,10 @@ enum class Finalization : std::uint8_t {
 /// It may do all that a mutator can. On the finalizer thread, an exception cancels the run.
 using Finalizer = std::function<void(CheckedMutator&, Handle<Object, CheckedMutator>)>;
 
+struct FinalReference : Reference {
+  const Finalizer* method;
+};
+
 class Finalizers {
  public:
   /// Stands for the `finalize` method of one class.

@@ -1,0 +1,1 @@
+gclab_tests(runtime gclab_collectors gclab_workloads)
