@@ -1,5 +1,6 @@
 #include "runtime/heap.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -71,7 +72,9 @@ ObjectRef Heap::allocate(Thread& self, Header header, std::uint64_t length) {
   const Layout& layout = header.layout();
   const bool is_array = layout.element_size != 0;
   const Bytes size = ObjectRef::array_size(layout, length);
-  if (is_array && size > Thread::piece_size) return self.allocate_long_array(header, length);
+  if (is_array && std::max(size, Bytes{length}) > Thread::piece_size) {
+    return self.allocate_long_array(header, length);
+  }
   const Address address = self.local().allocate(size);
   if (!address) return self.allocate_zeroed(header, length, {});
   std::memset(address.as(), 0, size.count);
@@ -126,19 +129,21 @@ Address Heap::collect_and_allocate(Thread& self, Bytes size, std::uint64_t colle
 
 Address Heap::make_room(StoppedWorld& world) {
   const Bytes size = world.wanted();
-  CollectionKind done = world.collect(CollectionKind::young, false);
-  if (done == CollectionKind::full && exceeds_overhead_limit(world)) {
+  const auto allocate = [&] { return world.self().local().allocate_slow(size); };
+  if (world.collect(CollectionKind::young, false) != CollectionKind::full) {
+    if (const Address address = allocate()) return address;
+    world.collect(CollectionKind::full, false);
+  }
+  if (exceeds_overhead_limit(world)) {
     out_of_memory("five collections in a row took 98% of the time and freed under 2%", size);
   }
-  for (;;) {
-    if (const auto address = world.self().local().allocate_slow(size)) return address;
-    const bool last_resort = done == CollectionKind::full;
-    if (last_resort && !references_.kept_soft_references()) {
-      if (finalizers_may_make_room()) return {};
-      out_of_memory("a full collection did not make room", size);
-    }
-    done = world.collect(CollectionKind::full, last_resort);
+  if (const Address address = allocate()) return address;
+  if (references_.kept_soft_references()) {
+    world.collect(CollectionKind::full, true);
+    if (const Address address = allocate()) return address;
   }
+  if (finalizers_may_make_room()) return {};
+  out_of_memory("a full collection did not make room", size);
 }
 
 bool Heap::finalizers_may_make_room() {

@@ -152,8 +152,11 @@ TEST_P(HotSpotGenerations, ExplicitFullCollectionIsAYoungOneAndThenAFullOne) {
   EXPECT_EQ(space_of(object), "old");
 }
 
+/// The heap applies it to every collector, but only where free space is exact can a test leave so
+/// little that no young collection gets by.
 class OverheadLimit : public HeapTest {};
-GCLAB_ON_COLLECTORS(OverheadLimit, info.traits.moves);
+GCLAB_ON_COLLECTORS(OverheadLimit, info.name == "generational" || info.name == "mark-compact" ||
+                                       info.name == "mark-copy");
 
 TEST_P(OverheadLimit, FiveFutileCollectionsInARowAreOutOfMemory) {
   restart({.size = 1_MiB});
