@@ -1,7 +1,7 @@
 #pragma once
 
 // The stored name of every field of a result, for both writing and reading. A new field needs one
-// line here, and a row in docs/results.md. Never rename one: old folders would lose its value.
+// line here. Never rename one: old folders would lose its value.
 
 #include <tuple>
 

@@ -1,0 +1,1 @@
+gclab_tests(results gclab_results gclab_counters)

@@ -1,0 +1,2 @@
+gclab_tests(suites gclab_suites)
+add_dependencies(suites_tests gclab)
