@@ -62,6 +62,7 @@ Peer probe_collector(const std::string& collector) {
     throw InputError{fmt::format("{} cannot run {}; it ends with {}", installed_jdk().java.string(),
                                  collector, result.failure())};
   }
+  compiled_twins();  // Now, so that a missing javac stops a suite before it starts.
   Words flags = jvm_flags(collector);
   // The JVM obeys these too, so they belong in the record.
   for (const char* variable : {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"}) {
@@ -83,8 +84,9 @@ std::string twin_class(std::string_view workload) {
 
 /// The line in which the JVM says that its heap is too small, to run or even to start.
 std::optional<std::string> out_of_memory_line(const std::string& output) {
-  for (const char* words : {"java.lang.OutOfMemoryError", "Too small maximum heap",
-                            "Too small initial heap", "GC triggered before VM initialization"}) {
+  for (const char* words :
+       {"java.lang.OutOfMemoryError", "Too small maximum heap", "Too small initial heap",
+        "too low for the minimum number of regions", "GC triggered before VM initialization"}) {
     const std::size_t start = output.find(words);
     if (start != std::string::npos) return output.substr(start, output.find('\n', start) - start);
   }

@@ -12,6 +12,7 @@ set(stamp ${CMAKE_CURRENT_BINARY_DIR}/build_stamp.cpp)
 set(write_stamp ${CMAKE_COMMAND} -Dstamp=${stamp} -Dversion=${PROJECT_VERSION} "-Dflags=${flags}"
   "-Dcompiler=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   -P ${CMAKE_CURRENT_SOURCE_DIR}/build_stamp.cmake)
+execute_process(COMMAND ${write_stamp})  # Also now, for clang-tidy, which does not build.
 add_custom_target(build_stamp COMMAND ${write_stamp} BYPRODUCTS ${stamp} COMMENT "Noting the commit"
   VERBATIM)
 target_sources(gclab_results PRIVATE ${stamp})

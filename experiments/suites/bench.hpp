@@ -20,7 +20,7 @@ struct BenchRequest {
   std::vector<std::string> sbatch_flags;
 };
 
-/// Checks all that `run_suite` would, and lists what it would run. Writes nothing, and needs no
+/// Checks all that `run_suite` would, and lists what it would run. Changes no result, and needs no
 /// `out`.
 void preview_suite(const BenchRequest& request);
 
