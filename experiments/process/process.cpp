@@ -87,7 +87,8 @@ bool ends_in_time(const std::future<siginfo_t>& end, const ProcessRequest& reque
 
 std::string ProcessResult::failure() const {
   constexpr std::size_t most_quoted = 2000;
-  std::string_view said = errors.empty() ? output : errors;
+  const std::string both = output + errors;  // The JVM gives its reasons on standard output.
+  std::string_view said = both;
   said = said.substr(0, said.find_last_not_of(" \n") + 1);
   said.remove_prefix(said.size() - std::min(said.size(), most_quoted));
   const std::string ending = signal != 0 ? fmt::format("signal {} ({})", signal, strsignal(signal))
