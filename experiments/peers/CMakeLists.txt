@@ -11,6 +11,7 @@ endforeach()
 file(CONFIGURE OUTPUT java_sources.cpp @ONLY CONTENT [[
 #include "experiments/peers/jdk.hpp"
 
+// NOLINTNEXTLINE(readability-function-size): it is all data.
 std::map<std::string, std::string_view> gclab::java_sources() { return {@entries@}; }
 ]])
 target_sources(gclab_peers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/java_sources.cpp)

@@ -86,7 +86,8 @@ std::string twin_class(std::string_view workload) {
 std::optional<std::string> out_of_memory_line(const std::string& output) {
   for (const char* words :
        {"java.lang.OutOfMemoryError", "Too small maximum heap", "Too small initial heap",
-        "too low for the minimum number of regions", "GC triggered before VM initialization"}) {
+        "too low to afford the minimum number of regions",
+        "GC triggered before VM initialization"}) {
     const std::size_t start = output.find(words);
     if (start != std::string::npos) return output.substr(start, output.find('\n', start) - start);
   }

@@ -31,6 +31,13 @@ std::string ask_slurm(std::vector<std::string> command) {
   return result.output;
 }
 
+/// One log a task. Slurm expands `%` anywhere in the path, so the folder's own are doubled.
+std::string log_pattern(const std::filesystem::path& folder) {
+  std::string pattern;
+  for (const char letter : folder.string()) pattern.append(letter == '%' ? 2 : 1, letter);
+  return pattern + "/%A_%a.log";
+}
+
 /// The comparisons with pending jobs, by the node that ran their other jobs; "" if none did.
 std::map<std::string, std::set<int>> pending_by_node(const Ledger& ledger, bool mix) {
   std::map<int, std::string> nodes;
@@ -85,7 +92,7 @@ void SlurmQueue::submit(const Ledger& ledger, const std::vector<std::string>& sb
     command.insert(command.end(),
                    {"--parsable", "--exclusive", "--nodes=1", "--job-name=" + job_name,
                     fmt::format("--array={}", fmt::join(comparisons, ",")),
-                    "--chdir=" + folder_.string(), "--output=%A_%a.log"});
+                    "--chdir=" + folder_.string(), "--output=" + log_pattern(folder_)});
     if (!node.empty()) command.push_back("--nodelist=" + node);
     command.insert(command.end(), {folder_ / "job.sh", folder_ / "gclab", slurm_task_command,
                                    folder_.parent_path()});

@@ -32,7 +32,7 @@ class BenchTest : public testing::Test {
 
   ScratchFolder scratch;
   std::filesystem::path suite = scratch.path() / "tiny.toml";
-  std::filesystem::path out = scratch.path() / "it's \"$out\"; a b";
+  std::filesystem::path out = scratch.path() / "it's \"$out\"; a %j";
 };
 
 }  // namespace gclab
