@@ -1,0 +1,1 @@
+gclab_tests(workloads gclab_runner gclab_results)
