@@ -6,7 +6,10 @@ function(gclab_collector header class)
   set_property(GLOBAL APPEND PROPERTY GCLAB_COLLECTOR_CLASSES ${class})
 endfunction()
 
-gclab_library(collectors gclab_runtime)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET GLOBAL jemalloc>=5.3)
+
+gclab_library(collectors gclab_runtime PkgConfig::jemalloc)
 # Each collector's hot loops get the compiler's inlining budget to themselves.
 if(NOT GCLAB_SANITIZE AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT CMAKE_UNITY_BUILD)
   set_target_properties(gclab_collectors PROPERTIES UNITY_BUILD OFF)

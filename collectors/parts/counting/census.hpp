@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "collectors/parts/counting/count_word.hpp"
+#include "runtime/stopped_world.hpp"
+
+namespace gclab {
+
+/// Checks counts against the references that they stand for.
+class Census {
+ public:
+  void add(ObjectRef target) {
+    if (target) targets_.push_back(target);
+  }
+
+  /// A count of `stuck` or more stands for any number. Throws BrokenInvariant.
+  void check(const StoppedWorld& world, std::uint64_t stuck = CountWord::stuck) {
+    std::ranges::sort(targets_);
+    std::size_t matched = 0;
+    world.heap().collector().for_each_object(world, [&](ObjectRef object) {
+      const std::size_t references = std::ranges::equal_range(targets_, object).size();
+      const std::uint64_t count = reference_count(object);
+      matched += references;
+      if (count == references || count >= stuck) return;
+      throw BrokenInvariant{"an object has a count of " + std::to_string(count) + ", but " +
+                                std::to_string(references) + " counted references",
+                            object};
+    });
+    if (matched != targets_.size()) throw BrokenInvariant{"a counted reference leads to no object"};
+  }
+
+ private:
+  std::vector<ObjectRef> targets_;
+};
+
+/// Calls `visit(Slot&)` for each root, and for each of the runtime's weak slots.
+inline void for_each_slot_outside_objects(const StoppedWorld& world,
+                                          const StoppedWorld::SlotVisitor& visit) {
+  world.for_each_root(
+      [&](RootKind, std::span<Slot> slots) { std::ranges::for_each(slots, visit); });
+  world.for_each_weak_slot(visit);
+}
+
+}  // namespace gclab

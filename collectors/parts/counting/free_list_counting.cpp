@@ -1,0 +1,146 @@
+#include "collectors/parts/counting/free_list_counting.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "collectors/parts/counting/trial_deletion.hpp"
+#include "collectors/parts/native_charge.hpp"
+#include "collectors/parts/trace.hpp"
+
+namespace gclab {
+namespace {
+
+struct MarkOnly {
+  struct Visitor {
+    explicit Visitor(MarkOnly& policy) : marks(policy.marks) {}
+
+    static bool ignores(ObjectRef target) { return !target; }
+    static void prefetch(ObjectRef target) { __builtin_prefetch(target.address().as()); }
+    template <bool Shared>
+    ObjectRef visit(Slot& /*slot*/, ObjectRef target) {
+      const Address address = target.address();
+      if (marks.test(address)) return {};
+      if constexpr (Shared) {
+        if (!marks.set(address)) return {};
+      } else {
+        marks.cell(marks.cell_of(address)) |= CellBitmap::mask_of(address);
+      }
+      return target.layout().has_references ? target : ObjectRef{};
+    }
+    void publish() {}
+
+    CellBitmap marks;
+  };
+
+  ObjectRef survivor(ObjectRef object) const {
+    return marks.test(object.address()) ? object : ObjectRef{};
+  }
+  void release(ObjectRef object) { released.push_back(object); }
+
+  CellBitmap& marks;
+  std::vector<ObjectRef> released;
+};
+
+Heap& charged(Heap& heap, Bytes buffers) {
+  charge_for_native_memory(heap.memory(), buffers);
+  return heap;
+}
+
+}  // namespace
+
+FreeListCounting::FreeListCounting(Heap& heap, const Settings& options, bool finds_cycles,
+                                   Bytes buffers)
+    : heap_(charged(heap, buffers)),
+      candidates_(finds_cycles ? std::make_optional<Candidates>(heap.memory(), options)
+                               : std::nullopt),
+      marks_(heap.memory()),
+      space_(heap) {}
+
+std::vector<ObjectRef> FreeListCounting::mark_from_roots(StoppedWorld& world) {
+  marks_.clear_cells(space_.range());
+  MarkOnly policy{marks_};
+  Trace trace{heap_.executor(), policy};
+  world.trace_from_roots(trace);
+  return std::move(policy.released);
+}
+
+void FreeListCounting::delete_cycles_by_trial(StoppedWorld& world) {
+  world.phase("trial deletion");
+  auto& local = static_cast<Local&>(world.self().local());
+  TrialDeletion trial{*candidates_, space_.range()};
+  for (DeadObjects garbage = trial.find_garbage(); !garbage.empty();) {
+    const ObjectRef object = garbage.pop();
+    const Bytes size = object.size();
+    local.work_.bytes_freed_by_trial_deletion += size.count;
+    local.allocator_.free(object, size);
+  }
+  ++local.work_.cycle_detections;
+  local.work_.cycle_visits += trial.visits();
+  local.allocator_.publish();
+  candidates_->schedule_search(space_.used(), trial.found_live());
+}
+
+void FreeListCounting::delete_unmarked_cycles(StoppedWorld& world) {
+  world.phase("sweep");
+  StoppedCounts counts{world.self()};
+  CountingWork& work = counts.work();
+  // Once the unmarked objects hold no counts, they die like any others.
+  Cascade cascade;
+  candidates_->for_each(space_.range(), [&](ObjectRef object) {
+    ++work.cycle_visits;
+    if (marks_.test(object.address())) return;
+    object.for_each_slot([&](Slot& slot) {
+      const ObjectRef child = std::exchange(slot, Slot{}).get();
+      if (child && counts.decrement(child)) cascade.add(child);
+    });
+  });
+  const std::uint64_t freed_before = std::exchange(work.bytes_freed_by_counts, 0);
+  cascade.finish(counts);
+  work.bytes_freed_by_backup_trace += std::exchange(work.bytes_freed_by_counts, freed_before);
+  ++work.cycle_detections;
+  static_cast<Local&>(world.self().local()).allocator_.publish();
+  candidates_->schedule_search(space_.used(), space_.used());
+}
+
+void FreeListCounting::settle_threads(const StoppedWorld& world) {
+  for (Thread* thread : world.threads()) {
+    auto& local = static_cast<Local&>(thread->local());
+    if (world.wanted() != Bytes{}) local.allocator_.release_cells();
+    local.flush();
+  }
+}
+
+FreeListCounting::Local::Local(FreeListCounting& collector, Thread& thread)
+    : thread_(thread),
+      candidates_(collector.candidates_ ? &*collector.candidates_ : nullptr),
+      allocator_(collector.space_),
+      shared_(collector) {
+  take_step();
+}
+
+Address FreeListCounting::Local::allocate_slow(Bytes size) {
+  const Address cell = allocate_cell(size);
+  if (work_.bytes_allocated >= step_ends_at_) end_step();
+  return cell;
+}
+
+void FreeListCounting::Local::end_step() { on_step(take_step()); }
+
+Bytes FreeListCounting::Local::take_step() {
+  // Longer steps mean fewer slow paths; shorter ones, that freed cells are still in the cache.
+  constexpr Bytes longest_step = 32_KiB;
+  const Bytes size{work_.bytes_allocated - std::exchange(step_began_at_, work_.bytes_allocated)};
+  step_ends_at_ =
+      step_began_at_ + std::min(shared_.space_.range().size() / 128, longest_step).count;
+  allocated += size;
+  allocator_.publish();
+  return size;
+}
+
+void FreeListCounting::Local::flush() {
+  take_step();
+  step_ends_at_ -= std::exchange(step_began_at_, 0);
+  shared_.totals_.take(work_);
+}
+
+}  // namespace gclab

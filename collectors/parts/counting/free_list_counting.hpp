@@ -1,0 +1,142 @@
+#pragma once
+
+// What the counting collectors on jemalloc have in common: the space, counting in a stop, the two
+// ways to find cycles, and deciding about reference objects.
+
+#include <optional>
+#include <vector>
+
+#include "collectors/parts/counting/candidates.hpp"
+#include "collectors/parts/counting/cascade.hpp"
+#include "collectors/parts/counting/statistics.hpp"
+#include "collectors/parts/free_list_space.hpp"
+#include "runtime/stopped_world.hpp"
+#include "runtime/thread.hpp"
+
+namespace gclab {
+
+class FreeListCounting : public Collector {
+ public:
+  class Local;
+
+  std::vector<SpaceUsage> usage() const override {
+    return {{"heap", space_.used(), space_.range().size()}};
+  }
+  void for_each_object(const StoppedWorld& /*world*/, const ObjectVisitor& visit) override {
+    space_.for_each_object(visit);
+  }
+  Bytes object_bytes(const StoppedWorld& /*world*/) override { return totals_.sum().unreclaimed(); }
+  Counters counters() const override { return totals_.counters(); }
+
+ protected:
+  class StoppedCounts;
+
+  /// `buffers` is the most that the threads' lists and logs are allowed, which the heap pays for.
+  FreeListCounting(Heap& heap, const Settings& options, bool finds_cycles, Bytes buffers);
+
+  bool cycle_search_is_due() const {
+    return candidates_ && candidates_->search_is_due(space_.used());
+  }
+
+  /// Marks what is reachable and decides about reference objects, but frees nothing. Returns the
+  /// targets of the weak slots that were cleared.
+  std::vector<ObjectRef> mark_from_roots(StoppedWorld& world);
+  /// These two need every count exact, and none zero.
+  void delete_cycles_by_trial(StoppedWorld& world);
+  /// Needs the marks too, and every object that can be in a cycle among the candidates.
+  void delete_unmarked_cycles(StoppedWorld& world);
+  /// Ends a collection. If an allocation has failed, the threads give up their free cells.
+  static void settle_threads(const StoppedWorld& world);
+
+  Heap& heap_;
+  std::optional<Candidates> candidates_;
+  CellBitmap marks_;
+  FreeListSpace space_;
+  CountingTotals totals_;
+};
+
+class FreeListCounting::Local : public CollectorLocal {
+ public:
+  [[gnu::always_inline]] Address allocate(Bytes size) override {
+    if (work_.bytes_allocated >= step_ends_at_) [[unlikely]] {
+      end_step();
+      return {};
+    }
+    return allocate_cell(size);
+  }
+  Address allocate_slow(Bytes size) override;
+  void flush() override;
+
+ protected:
+  Local(FreeListCounting& collector, Thread& thread);
+
+  /// The thread has allocated so much more. It is about to pass a safepoint, if its poll is armed.
+  virtual void on_step(Bytes size) = 0;
+
+  Thread& thread_;
+  Candidates* const candidates_;
+  FreeListAllocator allocator_;
+  CountingWork work_;
+
+ private:
+  friend class FreeListCounting;
+
+  [[gnu::always_inline]] Address allocate_cell(Bytes size) {
+    const Address cell = allocator_.allocate(size);
+    if (cell) [[likely]] {
+      ++work_.objects;
+      work_.bytes_allocated += size.count;
+    }
+    return cell;
+  }
+  void end_step();
+  Bytes take_step();
+
+  FreeListCounting& shared_;
+  /// In terms of `work_.bytes_allocated`.
+  std::uint64_t step_began_at_ = 0, step_ends_at_ = 0;
+};
+
+/// Counting in a stop, which needs no atomics. The cells that it frees go to one thread.
+class FreeListCounting::StoppedCounts {
+ public:
+  explicit StoppedCounts(Thread& heir)
+      : heir_(static_cast<Local&>(heir.local())), candidates_(heir_.candidates_) {}
+
+  CountingWork& work() { return heir_.work_; }
+
+  void increment(ObjectRef object) {
+    ++work().increments;
+    CountWord::of(object).incremented().write_to(object);
+  }
+
+  bool decrement(ObjectRef object) {
+    ++work().decrements;
+    const CountWord header = CountWord::of(object);
+    if (header.count() == 1) return true;
+    suspect(header.decremented(), object);
+    return false;
+  }
+
+  /// Gives the object this header, and makes it a candidate if there are any.
+  void suspect(CountWord header, ObjectRef object) {
+    if (candidates_ != nullptr && Candidates::lacks(header)) {
+      ++work().candidates;
+      candidates_->add(object);
+      header = header.with(CountWord::candidate);
+    }
+    header.write_to(object);
+  }
+
+  void free(ObjectRef object, Bytes size) {
+    if (CountWord::of(object).has(CountWord::candidate)) candidates_->remove(object);
+    work().bytes_freed_by_counts += size.count;
+    heir_.allocator_.free(object, size);
+  }
+
+ private:
+  Local& heir_;
+  Candidates* const candidates_;
+};
+
+}  // namespace gclab

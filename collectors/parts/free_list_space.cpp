@@ -1,0 +1,90 @@
+#include "collectors/parts/free_list_space.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/assert.hpp"
+
+namespace gclab {
+namespace {
+
+Bytes cell_size_for(Bytes size) {
+  return size <= 128_B ? size.round_up(cell_granule) : JemallocArena::size_class_of(size);
+}
+
+}  // namespace
+
+FreeListSpace::FreeListSpace(Heap& heap)
+    : memory_(heap.memory()),
+      observer_(heap.config().observer),
+      starts_(heap.config().walkable ? std::make_optional<CellBitmap>(heap.memory())
+                                     : std::nullopt),
+      is_checked_(heap.config().walkable || heap.config().poison_free_memory),
+      arena_(heap.memory()) {}
+
+void FreeListSpace::for_each_object(const ObjectVisitor& visit) const {
+  invariant(starts_.has_value(), "only a walkable heap is walked");
+  for_each_set(*starts_, range(), visit);
+}
+
+FreeListAllocator::FreeListAllocator(FreeListSpace& space)
+    : is_checked_(space.is_checked_), space_(space), cache_(space.arena_) {
+  ++space.allocators_;
+  publish();
+}
+
+FreeListAllocator::~FreeListAllocator() {
+  empty_lists();
+  publish();
+  --space_.allocators_;
+}
+
+void FreeListAllocator::publish() {
+  const std::int64_t used = taken_ - static_cast<std::int64_t>(listed_.count);
+  space_.used_ += used - std::exchange(published_, used);
+  // Longer lists spare calls of jemalloc, but keep memory from other threads and other sizes.
+  most_listed_ = std::min(space_.share_of(space_.range().size() / 8), 4_MiB);
+}
+
+void FreeListAllocator::release_cells() {
+  empty_lists();
+  cache_.flush();
+}
+
+void FreeListAllocator::empty_lists() {
+  for (Bytes size = cell_granule; size <= largest_listed; size += cell_granule) {
+    while (list_for(size)) return_cell(pop(size), size);
+  }
+}
+
+Address FreeListAllocator::take_cell(Bytes size) {
+  // Lists that are full while this one is empty hold sizes that the thread has stopped using.
+  if (size <= largest_listed && listed_ >= most_listed_) empty_lists();
+  const Bytes cell_size = cell_size_for(size);
+  const Address cell = cache_.allocate(cell_size);
+  if (!cell) return {};
+  taken_ += static_cast<std::int64_t>(cell_size.count);
+  return cell;
+}
+
+void FreeListAllocator::return_cell(Address cell, Bytes size) {
+  const Bytes cell_size = cell_size_for(size);
+  space_.memory_.poison({cell, cell + object_alignment});
+  cache_.free(cell, cell_size);
+  taken_ -= static_cast<std::int64_t>(cell_size.count);
+}
+
+void FreeListAllocator::note_allocated(Address cell, Bytes size) {
+  space_.memory_.unpoison({cell, cell + size});
+  if (space_.starts_) space_.starts_->set(cell);
+}
+
+void FreeListAllocator::note_freed(ObjectRef object, Bytes size) {
+  if (space_.starts_) {
+    if (space_.observer_ != nullptr) space_.observer_->on_reclaimed(object);
+    space_.starts_->clear(object.address());
+  }
+  space_.memory_.poison({object.address() + object_alignment, object.address() + size});
+}
+
+}  // namespace gclab

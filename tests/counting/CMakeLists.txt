@@ -1,0 +1,1 @@
+gclab_tests(counting gclab_collectors)
