@@ -46,6 +46,8 @@ class CollectorLocal {
   /// The fast path; null if it fails. The memory need not be zero: the runtime writes every byte of
   /// a new object.
   virtual Address allocate(Bytes size) = 0;
+  /// The same for an array without references, which a collector may want to keep apart.
+  virtual Address allocate_data(Bytes size) { return allocate(size); }
   /// Everything short of collecting. If it fails, the runtime collects and asks again.
   virtual Address allocate_slow(Bytes size) = 0;
   /// Called once a new object has its header and, if it is an array, its length.

@@ -71,7 +71,9 @@ class ObjectRef {
 
   Bytes size() const { return size(layout()); }
   Bytes size(const Layout& layout) const {
-    return layout.element_size == 0 ? Bytes{layout.fixed_size} : array_size(layout, array_length());
+    // No branch, because arrays and instances alternate unpredictably. An instance has no length,
+    // and multiplies something else by zero.
+    return array_size(layout, *(layout.element_size == 0 ? &layout.fixed_size : &array_length()));
   }
   static Bytes array_size(const Layout& layout, std::uint64_t length) {
     return Bytes{layout.fixed_size + length * layout.element_size}.round_up(object_alignment);

@@ -62,37 +62,45 @@ class GcBench {
 
   static constexpr int array_length = 500'000;
 
-  template <Mutator M>
-  static void populate(M& mutator, Ref<Node, M> childless, int depth) {
-    const Root node{mutator, childless};
-    node->j = depth;
-    mutator.store(node, &Node::left, make<Node>(mutator));
-    mutator.store(node, &Node::right, make<Node>(mutator));
-    if (depth == 1) return;
-    populate(mutator, mutator.load(node, &Node::left), depth - 1);
-    populate(mutator, mutator.load(node, &Node::right), depth - 1);
+  template <Mutator M, int Level = 0>
+  [[gnu::always_inline]] static void populate(M& mutator, Ref<Node, M> childless, int depth) {
+    if (depth == 0) return;
+    if constexpr (Level == inlined_levels<M>) {
+      call<populate<M>>(mutator, childless, depth);
+    } else {
+      const Root node{mutator, childless};
+      node->j = depth;
+      mutator.store(node, &Node::left, make<Node>(mutator));
+      mutator.store(node, &Node::right, make<Node>(mutator));
+      populate<M, Level + 1>(mutator, mutator.load(node, &Node::left), depth - 1);
+      populate<M, Level + 1>(mutator, mutator.load(node, &Node::right), depth - 1);
+    }
   }
 
   template <Mutator M>
   static Ref<Node, M> top_down(M& mutator, int depth) {
     const Root root{mutator, make<Node>(mutator)};
-    if (depth > 0) populate(mutator, root.get(), depth);
+    call<populate<M>>(mutator, root.get(), depth);
     return root;
   }
 
-  /// Split in two so that leaves, which are half of all nodes, cost no call.
-  template <Mutator M>
-  [[gnu::always_inline]] static Ref<Node, M> bottom_up(M& mutator, int depth) {
-    return depth == 0 ? make<Node>(mutator) : bottom_up_branch(mutator, depth);
+  template <Mutator M, int Level = 0>
+  [[gnu::always_inline]] static Ref<Node, M> build(M& mutator, int depth) {
+    if (depth == 0) return make<Node>(mutator);
+    if constexpr (Level == inlined_levels<M>) {
+      return bottom_up(mutator, depth);
+    } else {
+      const Root left{mutator, build<M, Level + 1>(mutator, depth - 1)};
+      const Ref<Node, M> right = build<M, Level + 1>(mutator, depth - 1);
+      const Ref<Node, M> node = make<Node>(mutator, left, right);
+      node->j = depth;
+      return node;
+    }
   }
 
   template <Mutator M>
-  static Ref<Node, M> bottom_up_branch(M& mutator, int depth) {
-    const Root left{mutator, bottom_up(mutator, depth - 1)};
-    const Ref<Node, M> right = bottom_up(mutator, depth - 1);
-    const Ref<Node, M> node = make<Node>(mutator, left, right);
-    node->j = depth;
-    return node;
+  static Ref<Node, M> bottom_up(M& mutator, int depth) {
+    return call<build<M>>(mutator, depth);
   }
 
   /// At most 30 steps, so it needs no poll.

@@ -50,7 +50,7 @@ class Server {
       while (Clock::now() < due) mutator.poll();
       if (stall_.count() > 0 && worker.index == 0 && request == requests_ / 2) stall(mutator);
       for (int i = 0; i < 8; ++i) sum = mix(sum, LruCache::access(mutator, cache, random));
-      sum = mix(sum, BinaryTrees::count(mutator, BinaryTrees::build(mutator, 8), 8));
+      sum = mix(sum, BinaryTrees::count(mutator, BinaryTrees::tree(mutator, 8), 8));
       (*latencies)[request] = Clock::now() - due;
     }
     worker.latencies.assign(latencies->elements().begin(), latencies->elements().end());

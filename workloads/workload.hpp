@@ -60,6 +60,16 @@ concept Workload = std::constructible_from<W, const Settings&, int> &&
   { workload.run(mutator, worker) } -> std::same_as<std::uint64_t>;
 };
 
+/// A JIT compiler inlines a recursive method into itself, and GCC does not. So the recursive
+/// functions here count their inlined levels in a template parameter, and use `call` at this depth.
+template <Mutator M>
+inline constexpr int inlined_levels = M::checked ? 1 : 2;
+
+template <auto Function, Mutator M, class... Arguments>
+[[gnu::noinline]] auto call(M& mutator, Arguments... arguments) {
+  return Function(mutator, arguments...);
+}
+
 /// The upper limit of most counts: what a Java `int` holds, with room for sums.
 inline constexpr int max_count = 1'000'000'000;
 

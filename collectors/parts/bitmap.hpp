@@ -29,6 +29,12 @@ class Bitmap {
   static int bit_of(Address address) { return static_cast<int>(address.offset / Granule % 64); }
   static std::uint64_t mask_of(Address address) { return std::uint64_t{1} << bit_of(address); }
 
+  /// For prefetching; `address` may be anything.
+  const void* location_of(Address address) const {
+    return reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(cells_.data()) +
+                                         cell_of(address) * sizeof(std::uint64_t));
+  }
+
   /// For when no other thread writes the cell.
   std::uint64_t& cell(std::size_t index) const { return cells_[index]; }
   std::atomic_ref<std::uint64_t> atomic_cell(std::size_t index) const {

@@ -108,6 +108,7 @@ class BumpLocal : public CollectorLocal {
   explicit BumpLocal(BumpSpace& space, Bytes largest = largest_buffer) : buffer_(space, largest) {}
 
   Address allocate(Bytes size) override { return buffer_.allocate(size); }
+  Address allocate_data(Bytes size) override { return buffer_.allocate(size); }
   Address allocate_slow(Bytes size) override {
     const Address address = buffer_.allocate_slow(size);
     allocated += buffer_.take_allocated();

@@ -4,20 +4,20 @@
 
 namespace gclab {
 
-bool ImmixLocal::enter_next_hole(Bytes size) {
+Address ImmixLocal::allocate_in_next_hole(Lane& lane, Bytes size) {
+  starved_ = &lane;
   if (size <= largest_small) {
-    while (!main_.holes.peek().empty() && main_.holes.peek().size() < size) main_.holes.take();
-  } else if (main_.bump.rest().size() * 4 > main_.holes.peek().size()) {
-    return false;
+    while (!lane.holes.peek().empty() && lane.holes.peek().size() < size) lane.holes.take();
+  } else if (lane.bump.rest().size() * 4 > lane.holes.peek().size()) {
+    return {};
   }
-  if (main_.holes.peek().size() < size) return false;
-  enter(main_, main_.holes.take());
+  if (lane.holes.peek().size() < size) return {};
+  enter(lane, lane.holes.take());
   // The processor follows one hole by itself, but cannot guess where the next is.
-  const Range next = main_.holes.peek();
-  for (Address at = next.begin; at < std::min(next.end, next.begin + 512_B); at += 64_B) {
-    __builtin_prefetch(at.as(), 1);
+  for (std::uint64_t line = 0; line < 4; ++line) {
+    __builtin_prefetch((lane.holes.peek().begin + 64_B * line).as(), 1);
   }
-  return true;
+  return lane.bump.allocate(size);
 }
 
 void ImmixLocal::enter(Lane& lane, Range hole) {
@@ -34,7 +34,7 @@ bool ImmixLocal::claim_blocks(Lane& lane) {
   lane.blocks_to_claim = std::min(most * 2, BumpLocal::largest_buffer / block_size);
   // Each lane leaves to the other the blocks that suit it, for as long as it can.
   std::optional<Range> blocks;
-  if (&lane == &main_) blocks = space_.claim_recyclable(most);
+  if (&lane != &overflow_) blocks = space_.claim_recyclable(most);
   if (!blocks) blocks = space_.claim_free(1, most);
   if (!blocks) blocks = space_.claim_recyclable(1);
   if (blocks) lane.holes = {space_.lines(), *blocks};
@@ -50,16 +50,18 @@ Address ImmixLocal::allocate_in(Lane& lane, Bytes size) {
 }
 
 Address ImmixLocal::allocate_slow(Bytes size) {
-  if (size <= largest_small) {
-    if (const auto address = allocate_in(main_, size)) return address;
-    return allocate_in(overflow_, size);
+  if (size > block_size) return allocate_large(size);
+  if (size > largest_small) {
+    if (starved_->holes.peek().empty()) claim_blocks(*starved_);
+    if (const Address address = bump_in(*starved_, size)) return address;
   }
-  if (size <= block_size) {
-    if (main_.holes.peek().empty()) claim_blocks(main_);
-    if (const auto address = ImmixLocal::allocate(size)) return address;
-    if (const auto address = allocate_in(overflow_, size)) return address;
-    return allocate_in(main_, size);
+  for (Lane* lane : {size > largest_small ? &overflow_ : starved_, &main_, &data_, &overflow_}) {
+    if (const Address address = allocate_in(*lane, size)) return address;
   }
+  return {};
+}
+
+Address ImmixLocal::allocate_large(Bytes size) {
   if (const auto address = overflow_.bump.allocate(size)) return address;
   const std::size_t blocks = size.round_up(block_size) / block_size;
   // What the object leaves of its blocks serves the next ones.
@@ -80,8 +82,7 @@ void ImmixLocal::retire(Lane& lane) {
 }
 
 void ImmixLocal::flush() {
-  retire(main_);
-  retire(overflow_);
+  for (Lane* lane : {&main_, &data_, &overflow_}) retire(*lane);
 }
 
 }  // namespace gclab

@@ -10,18 +10,15 @@ namespace gclab {
 /// The mutator's half of a collector on an ImmixSpace. Small objects fill the holes in order. A
 /// medium one that does not fit goes to a second, overflow, hole, so that no small hole is skipped
 /// for its sake. One larger than a block takes a run of free blocks.
+///
+/// Arrays without references fill holes of their own. That packs the objects that programs and
+/// traces walk into fewer cache lines.
 class ImmixLocal : public CollectorLocal {
  public:
   explicit ImmixLocal(ImmixSpace& space) : space_(space) {}
 
-  [[gnu::always_inline]] Address allocate(Bytes size) override {
-    if (const auto address = main_.bump.allocate(size)) [[likely]] {
-      return address;
-    }
-    // Holes can be as short as one object, so the next is found without the runtime's slow path.
-    if (!enter_next_hole(size)) return {};
-    return main_.bump.allocate(size);
-  }
+  [[gnu::always_inline]] Address allocate(Bytes size) override { return bump_in(main_, size); }
+  [[gnu::always_inline]] Address allocate_data(Bytes size) override { return bump_in(data_, size); }
   Address allocate_slow(Bytes size) override;
   void flush() override;
 
@@ -40,14 +37,24 @@ class ImmixLocal : public CollectorLocal {
     std::size_t blocks_to_claim = 1;
   };
 
-  bool enter_next_hole(Bytes size);
+  [[gnu::always_inline]] Address bump_in(Lane& lane, Bytes size) {
+    if (const Address address = lane.bump.allocate(size)) [[likely]] {
+      return address;
+    }
+    return allocate_in_next_hole(lane, size);
+  }
+  /// Holes can be as short as one object, so the next is found without the runtime's slow path.
+  Address allocate_in_next_hole(Lane& lane, Bytes size);
   void enter(Lane& lane, Range hole);
   /// Skips to the next hole that fits, and claims blocks as needed.
   Address allocate_in(Lane& lane, Bytes size);
+  Address allocate_large(Bytes size);
   bool claim_blocks(Lane& lane);
   void retire(Lane& lane);
 
-  Lane main_, overflow_;
+  Lane main_, data_, overflow_;
+  /// The lane in which the fast path last failed.
+  Lane* starved_ = &main_;
   ImmixSpace& space_;
 };
 

@@ -28,7 +28,7 @@ class SlidingCompactor::Marking {
     static bool ignores(ObjectRef target) { return !target; }
     void prefetch(ObjectRef target) const {
       __builtin_prefetch(target.as<Object>());
-      __builtin_prefetch(&live_.cell(live_.cell_of(target.address())));
+      __builtin_prefetch(live_.location_of(target.address()));
     }
 
     template <bool Shared>

@@ -43,7 +43,7 @@ class Trace final : public SourceTracer {
   void close_from(const RootSource& source) override {
     // A small trace is over before another worker could wake, and one worker needs no atomics.
     const std::size_t slices_alone =
-        executor_.workers() == 1 ? std::numeric_limits<std::size_t>::max() : 16;
+        executor_.workers() == 1 ? std::numeric_limits<std::size_t>::max() : 8;
     std::atomic<std::size_t> next_chunk{0};
     const auto has_work = [&](Worker& self) {
       while (self.is_idle() && next_chunk < source.chunks) {
@@ -103,8 +103,8 @@ class Trace final : public SourceTracer {
  private:
   using Worker = TraceWorker<typename Policy::Visitor>;
 
-  /// Objects scanned between looks at whether another worker is idle.
-  static constexpr std::size_t slice = 256;
+  /// Slots visited between looks at whether another worker is idle.
+  static constexpr std::size_t slice = 512;
 
   Worker& worker(int index) {
     if (!workers_[index]) workers_[index] = std::make_unique<Worker>(policy_);

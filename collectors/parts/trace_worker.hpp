@@ -11,7 +11,8 @@
 //
 // Tracing waits on memory more than on anything else. So a target is prefetched when its slot is
 // scanned, and waits in a short queue before it is visited (Cher, Hosking and Vijaykumar, ASPLOS
-// 2004). A target next to the object visited last is in the cache already, and skips the queue.
+// 2004). Scans and visits come in batches, and what is queued or stacked is chosen by arithmetic:
+// the shapes that pass through the queue are too mixed for the branch predictor.
 
 #include <algorithm>
 #include <array>
@@ -35,23 +36,59 @@ class alignas(64) TraceWorker {
   std::vector<std::span<Slot>>& runs() { return runs_; }
   bool is_idle() const { return depth_ == 0 && runs_.empty() && queued_ == dequeued_; }
 
-  /// Scans about `budget` objects, or until it is idle.
+  /// Visits about `budget` slots, or until it is idle.
   template <bool Shared>
   [[gnu::noinline, gnu::flatten]] void scan_some(std::size_t budget) {
-    make_room((budget + 1) * longest_run);
-    Loop<Shared> loop{*this};
-    for (; budget > 0; --budget) {
-      if (loop.top != loop.bottom) [[likely]] {
-        loop.scan(*--loop.top);
-      } else if (!runs_.empty()) {
-        loop.scan(take_piece());
-      } else if (loop.queued != loop.dequeued) {
-        loop.visit_oldest();
-      } else {
-        break;
+    make_room(budget + 2 * queue_capacity);
+    ObjectRef* const bottom = grey_.data();
+    ObjectRef* top = bottom + depth_;
+    std::size_t queued = queued_;
+    std::size_t dequeued = dequeued_;
+    // Prefetched again in place of an ignored target, which could cost a walk of the page tables.
+    ObjectRef last_wanted;
+
+    const auto scan = [&](std::span<Slot> slots) {
+      for (Slot& slot : slots) {
+        const ObjectRef target = Shared ? slot.load() : slot.get();
+        const bool wanted = !visitor_.ignores(target);
+        queue_[queued % queue_capacity] = &slot;
+        last_wanted = wanted ? target : last_wanted;
+        visitor_.prefetch(last_wanted);
+        queued += wanted ? 1 : 0;
+      }
+    };
+
+    std::size_t pieces = 0;
+    for (const std::size_t end = dequeued + budget; dequeued < end;) {
+      while (queued - dequeued < queue_length) {
+        if (top != bottom) [[likely]] {
+          const ObjectRef object = *--top;
+          const Layout& layout = (Shared ? object.header() : object.private_header()).layout();
+          if (layout.element_size == 0 && layout.more_runs.empty() &&
+              layout.first_run.count <= longest_run) [[likely]] {
+            scan({(object.address() + Bytes{layout.first_run.offset}).as<Slot>(),
+                  layout.first_run.count});
+          } else {
+            defer(object);
+          }
+        } else if (!runs_.empty() && pieces++ < budget) {
+          scan(take_piece());
+        } else {
+          break;
+        }
+      }
+      if (queued == dequeued) break;
+      for (const std::size_t last = std::min(queued, dequeued + batch); dequeued != last;) {
+        Slot& slot = *queue_[dequeued++ % queue_capacity];
+        const ObjectRef grey =
+            visitor_.template visit<Shared>(slot, Shared ? slot.load() : slot.get());
+        *top = grey;
+        top += grey ? 1 : 0;
       }
     }
-    loop.save();
+    depth_ = top - bottom;
+    queued_ = queued;
+    dequeued_ = dequeued;
   }
 
   /// The plain way, for one worker: no queue, and the slot is up to date on return.
@@ -85,71 +122,11 @@ class alignas(64) TraceWorker {
 
  private:
   /// Deep enough to cover a miss to memory; any deeper only pushes other lines out of the cache.
-  static constexpr std::size_t queue_length = 16;
-  /// Longer runs are scanned in pieces, which bounds the stack and lets workers share an array.
+  static constexpr std::size_t queue_length = 64;
+  static constexpr std::size_t batch = queue_length / 2;
+  static constexpr std::size_t queue_capacity = queue_length * 2;
+  /// Longer runs are scanned in pieces, which bounds the queue and lets workers share an array.
   static constexpr std::size_t longest_run = 16;
-  static constexpr std::uint32_t near_words = 16;
-
-  struct Edge {
-    Slot* slot;
-    ObjectRef target;
-  };
-
-  /// The state that the loop keeps in registers.
-  template <bool Shared>
-  struct Loop {
-    explicit Loop(TraceWorker& owner)
-        : worker(owner),
-          bottom(owner.grey_.data()),
-          top(bottom + owner.depth_),
-          queued(owner.queued_),
-          dequeued(owner.dequeued_) {}
-
-    void save() {
-      worker.depth_ = top - bottom;
-      worker.queued_ = queued;
-      worker.dequeued_ = dequeued;
-    }
-
-    void scan(ObjectRef object) {
-      const Layout& layout = (Shared ? object.header() : object.private_header()).layout();
-      if (layout.element_size == 0 && layout.more_runs.empty() &&
-          layout.first_run.count <= longest_run) [[likely]] {
-        scan({(object.address() + Bytes{layout.first_run.offset}).as<Slot>(),
-              layout.first_run.count});
-      } else {
-        worker.defer(object);
-      }
-    }
-
-    void scan(std::span<Slot> slots) {
-      for (Slot& slot : slots) {
-        Edge edge{&slot, Shared ? slot.load() : slot.get()};
-        if (worker.visitor_.ignores(edge.target)) continue;
-        if (edge.target.bits() - last_visited.bits() + near_words > 2 * near_words) {
-          worker.visitor_.prefetch(edge.target);
-          std::swap(edge, worker.queue_[queued++ % queue_length]);
-          if (queued - dequeued <= queue_length) continue;
-          ++dequeued;
-        }
-        visit(edge);
-      }
-    }
-
-    void visit_oldest() { visit(worker.queue_[dequeued++ % queue_length]); }
-
-    void visit(Edge edge) {
-      last_visited = edge.target;
-      const ObjectRef grey = worker.visitor_.template visit<Shared>(*edge.slot, edge.target);
-      if (grey) *top++ = grey;
-    }
-
-    TraceWorker& worker;
-    ObjectRef* const bottom;
-    ObjectRef* top;
-    std::size_t queued, dequeued;
-    ObjectRef last_visited;
-  };
 
   [[gnu::noinline]] void defer(ObjectRef object) {
     object.for_each_slot_run(object.layout(), [&](std::span<Slot> run) { runs_.push_back(run); });
@@ -176,7 +153,7 @@ class alignas(64) TraceWorker {
   [[gnu::noinline]] void grow(std::size_t objects) { grey_.resize(depth_ + depth_ / 4 + objects); }
 
   Visitor visitor_;
-  std::array<Edge, queue_length> queue_{};
+  std::array<Slot*, queue_capacity> queue_{};
   std::size_t queued_ = 0, dequeued_ = 0;
   /// A stack of the objects that are reached and have references still to scan.
   std::vector<ObjectRef> grey_;

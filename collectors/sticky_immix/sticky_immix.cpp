@@ -10,10 +10,7 @@ StickyImmix::StickyImmix(Heap& heap, const Settings& options)
 CollectionKind StickyImmix::collect(StoppedWorld& world, CollectionKind kind) {
   // A collection that was asked for, with the heap not full, says little about the next.
   const bool heap_is_full = world.wanted() != Bytes{};
-  const bool wants_young =
-      kind == CollectionKind::young && logging_ && !(heap_is_full && policy_.is_time_for_full());
-
-  if (wants_young && barrier.is_complete()) {
+  if (kind == CollectionKind::young && logging_ && barrier.is_complete()) {
     const std::uint64_t entries_before = barrier.entries();
     const Census census = collect_unmarked(
         world, [&](SourceTracer& trace) { barrier.trace_remembered(trace, space().range()); });
@@ -21,6 +18,8 @@ CollectionKind StickyImmix::collect(StoppedWorld& world, CollectionKind kind) {
       policy_.after_young(census.allocated, census.young_survivors,
                           barrier.entries() - entries_before,
                           space().range().size() - space().used());
+      // The next collection will be a full one, which has no use for the log.
+      logging_ = !policy_.is_time_for_full();
     }
     return CollectionKind::young;
   }

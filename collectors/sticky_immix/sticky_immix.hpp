@@ -54,12 +54,12 @@ class StickyImmix : private StickyBarrier, public Immix {
 
    private:
     /// Mutators only read marks, and only collections write them.
-    static bool is_old(ObjectRef object) { return (object.header().word & header_bits::mark) != 0; }
+    static bool is_old(ObjectRef object) {
+      return (object.private_header().word & header_bits::mark) != 0;
+    }
 
     [[gnu::always_inline]] void after_store(ObjectRef holder, Slot& slot, ObjectRef value) {
-      if (collector_.logging_ && is_old(holder)) [[unlikely]] {
-        record_if_young(holder, slot, value);
-      }
+      if (collector_.logging_ && is_old(holder)) record_if_young(holder, slot, value);
     }
     [[gnu::noinline]] void record_if_young(ObjectRef holder, Slot& slot, ObjectRef value) {
       if (value && !is_old(value)) barrier_.record(holder, slot);
