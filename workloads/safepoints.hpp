@@ -47,13 +47,13 @@ class SafepointDelays {
 
   template <Mutator M>
   std::uint64_t run(M& mutator, Worker& worker) const {
-    const Root tree{mutator, BinaryTrees::build(mutator, depth_)};
+    const Root tree{mutator, BinaryTrees::tree(mutator, depth_)};
     Bystanders bystanders{mutator.heap()};
     if (worker.index == 0) bystanders.start(mutator, plan_);
     std::uint64_t sum = 0;
     for (int stop = 0; stop < stops_; ++stop) {
       const int depth = worker.random.below(depth_ + 1);
-      sum = mix(sum, BinaryTrees::count(mutator, BinaryTrees::build(mutator, depth), depth));
+      sum = mix(sum, BinaryTrees::count(mutator, BinaryTrees::tree(mutator, depth), depth));
       mutator.sleep(std::chrono::microseconds{worker.random.below(longest_gap_us)});
       mutator.collect(CollectionKind::young);
     }
