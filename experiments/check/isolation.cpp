@@ -1,0 +1,73 @@
+#include "experiments/check/isolation.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "experiments/process/descriptor.hpp"
+#include "experiments/verify/fault.hpp"
+#include "runtime/errors.hpp"
+
+namespace gclab::check {
+namespace {
+
+constexpr int refusal_exit_code = 2;
+
+[[noreturn]] void live_as_child(const std::function<Effort()>& body, Duration patience,
+                                const Descriptor& result) {
+  const FaultReporter reporter{"", {.patience = patience, .mutators = true}};
+  try {
+    const Effort effort = body();
+    result.write({reinterpret_cast<const char*>(&effort), sizeof effort});
+    _exit(0);
+  } catch (const InputError& error) {
+    std::fputs(error.what(), stderr);
+    _exit(refusal_exit_code);
+  } catch (const std::exception& error) {
+    report_fault({error.what()});
+  } catch (...) {
+    report_fault({"an unknown exception escaped"});
+  }
+}
+
+}  // namespace
+
+Verdict run_isolated(const std::function<Effort()>& body, Duration patience) {
+  const Descriptor errors{memfd_create("errors", 0), "memfd_create"};
+  const Descriptor result{memfd_create("result", 0), "memfd_create"};
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child < 0) throw_system_error("fork");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(errors.number(), STDERR_FILENO);
+    live_as_child(body, patience, result);
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) throw_system_error("waitpid");
+  }
+
+  Verdict verdict{Verdict::Kind::fault, errors.read_all()};
+  const std::string effort = result.read_all();
+  if (WIFSIGNALED(status)) {
+    verdict.message += fmt::format("gclab: fault: crash: {}\n", strsignal(WTERMSIG(status)));
+  } else if (WEXITSTATUS(status) == refusal_exit_code) {
+    verdict.kind = Verdict::Kind::refused;
+  } else if (effort.size() == sizeof(Effort)) {
+    verdict.kind = Verdict::Kind::passed;
+    effort.copy(reinterpret_cast<char*>(&verdict.effort), sizeof(Effort));
+  } else if (WEXITSTATUS(status) != fault_exit_code) {
+    verdict.message += fmt::format("gclab: fault: exit with code {}\n", WEXITSTATUS(status));
+  }
+  return verdict;
+}
+
+}  // namespace gclab::check

@@ -1,0 +1,191 @@
+#include "experiments/check/stress.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <deque>
+#include <latch>
+#include <thread>
+
+#include "experiments/check/lane.hpp"
+#include "experiments/verify/verifier.hpp"
+#include "runtime/managed_thread.hpp"
+#include "safepoint/delicate_point.hpp"
+
+namespace gclab::check {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::uint64_t yield_seed = 0;
+
+/// A yield hands the core over only if another thread waits for that core; a sleep always does.
+void sometimes_yield() {
+  static std::atomic<int> threads{0};
+  thread_local Random random{yield_seed, threads++};
+  const int draw = random.below(256);
+  if (draw == 0) std::this_thread::sleep_for(50us);
+  if (draw > 0 && draw <= 8) std::this_thread::yield();
+}
+
+class Stress {
+ public:
+  Stress(CheckedMutator& main, const StressPlan& plan)
+      : main_(main), plan_(plan), random_(plan.seed, 0), board_(main, plan.threads) {
+    for (int number = 1; number <= plan.threads; ++number) {
+      lanes_.emplace_back(main, board_,
+                          Lane::Plan{number, plan.seed, plan.table_length, plan.largest_data});
+    }
+  }
+
+  void run(Effort& effort) {
+    race();
+    if (const std::exception_ptr failure = main_.heap().recover()) std::rethrow_exception(failure);
+    board_.check_slots(main_);
+    for (const Lane& lane : lanes_) {
+      effort.steps += lane.steps();
+      effort.times_out_of_memory += lane.times_out_of_memory();
+    }
+    lanes_.clear();
+    board_.check_finalizers(main_);
+  }
+
+ private:
+  void race() {
+    std::latch all_started{plan_.threads};
+    std::vector<ManagedThread> threads;
+    for (Lane& lane : lanes_) {
+      const auto body = [&](CheckedMutator& mutator) {
+        note_progress();
+        {
+          const SafeRegion region{mutator};
+          all_started.arrive_and_wait();
+        }
+        const Clock::time_point end = Clock::now() + plan_.time;
+        for (int step = 0; step < plan_.steps && Clock::now() < end; ++step) lane.step(mutator);
+        lane.check_everything(mutator);
+      };
+      threads.emplace_back(main_, fmt::format("lane-{}", threads.size() + 1), body);
+    }
+    try {
+      if (plan_.ballast != 0) churn_ballast();
+    } catch (const OutOfMemory& failure) {
+      judge_out_of_memory(main_.heap(), failure);
+    } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the heap has the cause
+    }
+  }
+
+  /// Most cells have several references to them, so that workers meet. Each round makes an old
+  /// array point at young cells, and leaves garbage between the survivors.
+  void churn_ballast() {
+    const Root cells{main_, make_array<Field<Cell>>(main_, plan_.ballast)};
+    const auto any = [&] {
+      return main_.load(cells, random_.below(static_cast<int>(plan_.ballast)));
+    };
+    constexpr CellId id{.serial = 1, .lane = 0, .role = CellId::Role::message};
+    for (const CollectionKind kind : {CollectionKind::young, CollectionKind::full,
+                                      CollectionKind::young, CollectionKind::young}) {
+      for (std::uint32_t index = 0; index < plan_.ballast; ++index) {
+        if (main_.load(cells, index) && random_.below(2) == 0) continue;
+        note_progress();
+        if (random_.below(4) == 0) make_cell(main_, {id});
+        const CellRef left = any();
+        const CellRef cell = make_cell(main_, {id, index}, left, any());
+        main_.store(cells, index, cell);
+      }
+      main_.collect(kind);
+    }
+    for (std::uint32_t index = 0; index < plan_.ballast; ++index) {
+      checked_id(main_, main_.load(cells, index), {cells.object(), &(*cells)[index].raw()});
+    }
+  }
+
+  CheckedMutator& main_;
+  const StressPlan& plan_;
+  Random random_;
+  Board board_;
+  std::deque<Lane> lanes_;
+};
+
+/// Finds a collector that loses free memory, though it lists no object there.
+void check_heap_is_usable_again(CheckedMutator& main) {
+  constexpr std::size_t pieces = 64;
+  const Bytes piece = main.heap().config().size / 8 / pieces;
+  try {
+    const Root held{main, make_array<Field<Object>>(main, pieces)};
+    for (std::size_t index = 0; index < pieces; ++index) {
+      const auto array = make_array<char>(main, piece.count);
+      main.store(held, index, array);
+    }
+  } catch (const OutOfMemory& failure) {
+    report_fault({fmt::format("with all its data dropped, the heap is still {}", failure.what())});
+  }
+}
+
+}  // namespace
+
+StressPlan plan_stress(std::uint64_t round, std::uint64_t seed) {
+  Random random{seed, 0};
+  const auto one_of = [&]<class T>(std::initializer_list<T> choices) {
+    return std::data(choices)[random.below(static_cast<int>(choices.size()))];
+  };
+  StressPlan plan{.seed = seed, .threads = one_of({2, 3, 4, 8}), .steps = 20'000, .time = 150ms};
+  plan.heap.gc_threads = one_of({1, 2, 4});
+  switch (round % 5) {
+    case 0:
+    case 2:
+      plan.name = "races";
+      plan.heap.size = one_of({1_MiB, 2_MiB, 4_MiB});
+      plan.heap.collect_every = round % 5 == 0 ? one_of({3, 17, 101, 503}) : 0;
+      plan.table_length = one_of({8, 64, 400});
+      break;
+    case 1:
+      plan.name = "parallel collections";
+      plan.heap.size = one_of({6_MiB, 8_MiB, 16_MiB});
+      plan.heap.gc_threads = one_of({2, 3, 4});
+      plan.threads = 2;
+      plan.steps = 2'000;
+      plan.ballast = 12'000;
+      break;
+    case 3:
+      plan.name = "a tight heap";
+      plan.heap.size = one_of({1_MiB, 2_MiB, 3_MiB});
+      plan.table_length = one_of({64, 400});
+      plan.largest_data = plan.heap.size / one_of({2, 8, 32});
+      plan.ballast = one_of({0, 0, 5'000});
+      break;
+    default:
+      plan.name = "a crowd";
+      plan.heap.size = one_of({8_MiB, 32_MiB});
+      plan.heap.collect_every = one_of({0, 101});
+      plan.threads = 256;
+      plan.steps = 60;
+      plan.table_length = 8;
+  }
+  return plan;
+}
+
+Effort run_stress(const CollectorType& collector, const StressPlan& plan) {
+  Verifier verifier;
+  HeapConfig config = plan.heap;
+  verifier.install(config);
+  yield_seed = plan.seed;
+  on_delicate_point = sometimes_yield;
+
+  Heap heap{collector, config};
+  CheckedMutator main{heap};
+  Effort effort;
+  try {
+    Stress{main, plan}.run(effort);
+  } catch (const OutOfMemory& failure) {
+    judge_out_of_memory(heap, failure);
+    ++effort.times_out_of_memory;
+  }
+  if (heap.traits().reclaims_cycles) check_heap_is_usable_again(main);
+  main.collect(CollectionKind::full, true);
+  heap.inspect(main, [&](StoppedWorld& world) { verifier.check_now(world); });
+  effort.collections = heap.collections();
+  return effort;
+}
+
+}  // namespace gclab::check

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "experiments/check/isolation.hpp"
+#include "runtime/heap.hpp"
+
+namespace gclab::check {
+
+/// Threads that race on one heap.
+struct StressPlan {
+  std::string name;
+  std::uint64_t seed = 0;
+  HeapConfig heap;
+  int threads = 2;
+  /// Each thread stops after its steps, or when the time is up.
+  int steps = 0;
+  Duration time{};
+  std::uint32_t table_length = 64;
+  Bytes largest_data = 4_KiB;
+  /// Cells in a dense graph, to make collections long enough to go parallel.
+  std::uint32_t ballast = 0;
+};
+
+/// Each kind in turn, as `round` counts up.
+StressPlan plan_stress(std::uint64_t round, std::uint64_t seed);
+
+/// A fault ends the process. Throws InputError if the collector refuses the heap.
+Effort run_stress(const CollectorType& collector, const StressPlan& plan);
+
+}  // namespace gclab::check
