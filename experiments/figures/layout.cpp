@@ -131,7 +131,9 @@ void fit_axes(const Panel& panel, PlacedPanel& placed) {
   placed.x = fit_axis(panel.x, std::move(xs), std::max(placed.width / 0.42, 3.0));
   placed.y = fit_axis(panel.y, std::move(ys), std::max(panel.height / 0.22, 3.0));
 
-  const double headroom = 0.09 * failure_rows;
+  // Crosses go above the data. A panel with a guide leaves room above it, on a shared scale.
+  const bool has_room = !panel.guides.empty();
+  const double headroom = has_room ? 0 : 0.09 * failure_rows;
   auto& [low, high] = placed.y.range;
   high = placed.y.logarithmic ? high * std::pow(high / low, headroom)
                               : high + ((high - low) * headroom);

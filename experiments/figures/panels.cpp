@@ -57,7 +57,7 @@ Panel pause_lane(const Subject& subject) {
 
 Panel occupancy_lane(const Subject& subject) {
   Panel lane = empty_lane(subject, "heap (MiB)", Axis::Scale::linear);
-  lane.y.includes = {0};
+  lane.y.includes = {0, 1.12 * mebibytes(subject.heap)};  // With room for a cross.
   if (subject.heap > Bytes{}) lane.guides = {{mebibytes(subject.heap)}};
   if (subject.shown == nullptr) return lane;
   lane.series = {
