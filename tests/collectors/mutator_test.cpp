@@ -170,21 +170,29 @@ COLLECTOR_TEST(ATypeRegisteredAtRunTimeIsTracedPrecisely, one) {
 }
 
 COLLECTOR_TEST(AnObjectWithManyReferrersStaysOneObject, one_and_several) {
-  constexpr int shared = scaled(20'000, 2000);
+  constexpr int shared = scaled(10'000, 1500);
   constexpr int referrers = 8;
-  TestHeap test{subject, scaled(8_MiB, 2_MiB)};
+  TestHeap test{subject, scaled(12_MiB, 2_MiB)};
   M& mutator = test.mutator;
   const Root table{mutator, make_array<Field<Node>>(mutator, shared * referrers)};
   for (int i = 0; i < shared; ++i) {
-    const NodeRef node = make_node(mutator, i);
+    // Garbage in between gives even a reluctant collector a reason to move them.
+    make_array<char>(mutator, 300);
+    const NodeRef node = make_node(mutator, i, make_node(mutator, -i));
     for (int copy = 0; copy < referrers; ++copy) mutator.store(table, copy * shared + i, node);
   }
   for (const CollectionKind kind : {CollectionKind::young, CollectionKind::full}) {
     mutator.collect(kind);
     for (int i = 0; i < shared * referrers; ++i) {
-      const NodeRef node = mutator.load(table, i);
-      ASSERT_TRUE(node->value == i % shared && node == mutator.load(table, i % shared)) << i;
+      ASSERT_TRUE(mutator.load(table, i) == mutator.load(table, i % shared)) << i;
     }
+    for (int i = 0; i < shared; ++i) {
+      ASSERT_EQ(mutator.load(mutator.load(table, i), &Node::next)->value, -i);
+    }
+  }
+  if (subject.traits().reclaims) {
+    EXPECT_EQ(test.unreclaimed(),
+              array_size_of<Field<Node>>(shared * referrers) + size_of<Node> * shared * 2);
   }
 }
 
@@ -233,7 +241,7 @@ COLLECTOR_TEST(AFullCollectionLeavesExactlyWhatTheTraitsSay, one) {
     }
     const Traits& traits = subject.traits();
     const int left = 100 + (traits.reclaims ? 0 : 20) + (traits.reclaims_cycles ? 0 : 3);
-    EXPECT_EQ(test.unreclaimed().count, (size_of<Node> * left).count);
+    EXPECT_EQ(test.unreclaimed(), size_of<Node> * left);
     EXPECT_EQ(checked_length(mutator, kept), 100);
   }
 }
@@ -257,7 +265,7 @@ COLLECTOR_TEST(EveryAllocatedByteIsCountedOnce, one) {
     expected += size_of<Node> * 10 + array_size_of<char>(length);
   }
   test.heap.inspect(test.mutator, [](StoppedWorld& /*world*/) {});
-  EXPECT_EQ(test.heap.recorder().allocated().count, expected.count);
+  EXPECT_EQ(test.heap.recorder().allocated(), expected);
 }
 
 COLLECTOR_TEST(ExplicitCollectionsAreRecordedAsTheTraitsSay, one) {

@@ -54,7 +54,7 @@ void expect_long_chain_to_die(const Subject& subject, bool is_ring) {
     mutator.collect();
   });
   const bool dies = is_ring ? subject.traits().reclaims_cycles : subject.traits().reclaims;
-  EXPECT_EQ(test.unreclaimed().count, dies ? 0 : size.count);
+  EXPECT_EQ(test.unreclaimed(), dies ? 0_B : size);
 }
 
 COLLECTOR_TEST(AVeryLongListDiesOnASmallStack, one) { expect_long_chain_to_die(subject, false); }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <ostream>
 #include <string_view>
 
 #include "runtime/managed_thread.hpp"
@@ -19,6 +20,8 @@ constexpr auto scaled([[maybe_unused]] auto full, [[maybe_unused]] auto reduced)
   return reduced;
 #endif
 }
+
+inline void PrintTo(Bytes size, std::ostream* out) { *out << size.count << " bytes"; }
 
 struct Subject {
   const Traits& traits() const { return type.info.traits; }
