@@ -13,7 +13,7 @@ WorkloadInfo References::info() {
            Setting::integer("listeners", 20'000, 1, most, "Listeners in use at a time"),
            Setting::integer("files", 1'000, 1, most, "Files in use at a time"),
            Setting::integer("plugins", 16, 1, most, "Class loaders in use at a time"),
-           Setting::integer("ops", 4'000'000, 0, max_count, "Cache lookups on each thread")},
+           Setting::integer("ops", 2'000'000, 0, max_count, "Cache lookups on each thread")},
           live_size};
 }
 

@@ -36,7 +36,7 @@ void Finalizers::close() {
   stopping_ = true;
   backlog_.has_thread = false;
   heap_.wake_waiters();
-  thread_.reset();
+  if (thread_) thread_->join();
   if (!queue_.raw().load()) return;
   heap_.inspect(Thread::current(),
                 [&](StoppedWorld& /*world*/) { heap_.references().abandon_finalization(); });

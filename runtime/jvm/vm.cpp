@@ -18,6 +18,10 @@ Vm::~Vm() {
   finalizers_.close();
   thread.heap().set_native_tables(nullptr);
   thread.local().release(thread.heap().thread_object(thread).exchange({}));
+  // The system loader and its classes are a cycle, which plain counting would report as a leak.
+  if (const Native::Ref<Loader> loader{classes_.system_loader_.raw().load()}) {
+    Native{thread}.store(loader, loader->classes, nullptr);
+  }
 }
 
 void Vm::sweep() {
