@@ -31,7 +31,14 @@ class ManagedThread {
             heap.cancel(std::current_exception());
           }
         }) {}
-  ~ManagedThread() { join(); }
+  /// If the parent is unwinding, the child may be waiting for it, so the run is cancelled first.
+  ~ManagedThread() {
+    if (!thread_.joinable()) return;
+    Thread& parent = Thread::current();
+    const SafeRegion region{parent};
+    if (std::uncaught_exceptions() > 0) parent.heap().cancel(nullptr);
+    thread_.join();
+  }
   ManagedThread(ManagedThread&&) = default;
   ManagedThread& operator=(ManagedThread&&) = delete;
 

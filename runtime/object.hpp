@@ -64,7 +64,7 @@ class ObjectRef {
 
   TypeId type() const { return header().type(); }
   const Layout& layout() const { return header().layout(); }
-  bool is_filler() const { return type() <= TypeId::filler_array; }
+  bool is_filler() const { return type() == TypeId::filler_word || type() == TypeId::filler_array; }
   std::uint32_t& array_length() const {
     return *(address() + Bytes{sizeof(Object)}).as<std::uint32_t>();
   }
@@ -153,8 +153,9 @@ template <class Visit>
 void for_each_object_in(Range range, Visit&& visit) {
   for (Address at = range.begin; at < range.end;) {
     const ObjectRef object = ObjectRef::at(at);
-    at += object.size();
+    // Visited first, so that a verifier sees a broken header before its size is trusted.
     if (!object.is_filler()) visit(object);
+    at += object.size();
   }
 }
 

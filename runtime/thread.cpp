@@ -123,7 +123,7 @@ ObjectRef Thread::allocate_slow(Header header, std::uint64_t length, std::span<O
   const Hold hold{*this, held};
   Address address;
   while (!address) {
-    if (has_requests()) pass_safepoint();
+    if (has_requests() || heap_.is_cancelled()) pass_safepoint();
     const std::uint64_t collections_seen = heap_.collections();
     address = local_->allocate_slow(size);
     if (!address) address = heap_.collect_and_allocate(*this, size, collections_seen);

@@ -27,6 +27,7 @@ Participant::~Participant() {
 void Participant::respond() {
   if ((requests_ & attention) != 0) requests_ &= ~attention;
   if (is_held()) {
+    arrived_at_ = Clock::now();
     stop_running(State::stopped);
     safepoints_.await_release(*this);
     start_running(State::stopped);
@@ -35,12 +36,14 @@ void Participant::respond() {
   epoch_seen_.store(safepoints_.epoch(), std::memory_order_release);
 }
 
-void Participant::enter_safe_region() { stop_running(State::safe); }
+void Participant::enter_safe_region() {
+  if (is_held()) arrived_at_ = Clock::now();
+  stop_running(State::safe);
+}
 
 void Participant::leave_safe_region() { start_running(State::blocked); }
 
 void Participant::stop_running(State state) {
-  if (is_held()) arrived_at_ = Clock::now();
   delicate_point();
   state_ = state;
   if (!is_held()) return;

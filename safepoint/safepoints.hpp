@@ -96,7 +96,7 @@ class Safepoints {
   /// the value read after an event, every thread has passed a safepoint since that event.
   std::uint64_t epoch() const { return epoch_; }
   /// Never waits. Arms the polls of the threads that are behind; with none, moves to the next
-  /// epoch. `self` must be at a safepoint.
+  /// epoch. `self` must be at a safepoint, and must not have the turn.
   bool try_advance_epoch(Participant& self);
 
   /// Arms every poll, and so waits for a stop in progress. The caller must not be running.

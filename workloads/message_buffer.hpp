@@ -13,7 +13,7 @@ class MessageBuffer {
     return {"message-buffer",
             "A sliding window of messages: the oldest object always dies first",
             {Setting::integer("window", 200'000, 1, 100'000'000, "Messages kept"),
-             Setting::integer("bytes", 1024, 1, 100'000'000, "Size of a message"),
+             Setting::integer("bytes", 1024, 1, 16'777'216, "Size of a message"),
              Setting::integer("ops", 3'000'000, 0, max_count, "Messages made")},
             [](const Settings& parameters, int threads) {
               const int window = parameters.integer("window");

@@ -24,7 +24,7 @@ class Server {
                               "Holds up one stop for this long, to calibrate measurements")},
             [](const Settings& parameters, int threads) {
               const int entries = parameters.integer("entries");
-              return (LruCache::size_with(entries, entries) +
+              return (LruCache::size_with(entries, entries) + size_of<BinaryTrees::Node> * 511 +
                       array_size_of<Duration>(parameters.integer("requests"))) *
                      threads;
             }};

@@ -27,8 +27,11 @@ Immix::Census Immix::collect_full(StoppedWorld& world) {
   // With no allocation waiting there are free blocks to spare, and so a chance to tidy up.
   const bool tidy = fragmentation_ == Fragmentation::high || world.wanted() == Bytes{};
   MarkingTotals totals;
-  tidy&& space_.select_for_evacuation(density_) ? mark<true>(world, totals)
-                                                : mark<false>(world, totals);
+  if (tidy && space_.select_for_evacuation(density_)) {
+    mark<true>(world, totals);
+  } else {
+    mark<false>(world, totals);
+  }
   live_ = Bytes{totals.marked};
   census.young_survivors = Bytes{totals.young};
   evacuated_bytes_ += totals.evacuated;

@@ -34,7 +34,10 @@ class Immix : public Collector {
   void for_each_object(const StoppedWorld& /*world*/, const ObjectVisitor& visit) override {
     space_.for_each_object(visit);
   }
-  Bytes object_bytes(const StoppedWorld& /*world*/) override { return live_; }
+  /// Without a walk, an object that racing workers both marked counts twice.
+  Bytes object_bytes(const StoppedWorld& world) override {
+    return world.heap().config().walkable ? Collector::object_bytes(world) : live_;
+  }
   void verify(const StoppedWorld& world) override;
   Counters counters() const override;
   std::vector<std::uint8_t> heap_map() const override { return space_.heap_map(); }

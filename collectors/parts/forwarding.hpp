@@ -43,14 +43,14 @@ inline int age_of(Header header) {
 /// `Shared` says whether other workers are tracing. One worker alone needs no atomics.
 template <bool Shared>
 Header read_header(ObjectRef object) {
-  // Relaxed here and below: a worker uses another's forwarding address only as a value, and never
-  // looks at the copy before the workers have met at the pool's lock.
-  return Shared ? object.header() : object.private_header();
+  if constexpr (!Shared) return object.private_header();
+  // Acquire pairs with the release below, so that whoever follows an address sees the copy.
+  return {object.atomic_header().load(std::memory_order_acquire)};
 }
 template <bool Shared>
 void write_header(ObjectRef object, Header header) {
   if constexpr (Shared) {
-    object.atomic_header().store(header.word, std::memory_order_relaxed);
+    object.atomic_header().store(header.word, std::memory_order_release);
   } else {
     object.private_header() = header;
   }
@@ -68,7 +68,7 @@ template <bool Shared>
     return true;
   }
   spin_until([=] { return !is_busy(object.header()); });
-  header = object.header();
+  header = read_header<true>(object);
   return false;
 }
 

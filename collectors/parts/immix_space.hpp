@@ -43,7 +43,8 @@ class LineTable {
     Line* const last = at(object + size - 1_B);
     set<Shared>(first);
     set<Shared>(last);
-    if (size > line_size) std::fill(first + 1, last, Line::marked);
+    if (size <= line_size) return;
+    for (Line* line = first + 1; line < last; ++line) set<Shared>(line);
   }
 
   /// A bit for each of the 64 lines from `address` on, set if the line is free.

@@ -103,12 +103,14 @@ class alignas(64) TraceWorker {
 
   /// Gives away the older half, which in a tree holds the larger subtrees.
   void share_with(WorkPool& pool) {
-    if (depth_ < 2 && runs_.empty()) return;
+    // A worker keeps its last short run: idle workers would pass that round and never scan it.
+    const bool splits_run = runs_.size() == 1 && runs_.back().size() > 2 * longest_run;
+    if (depth_ < 2 && runs_.size() < 2 && !splits_run) return;
     const auto objects = static_cast<std::ptrdiff_t>(std::min<std::size_t>(depth_ / 2, 4096));
     Packet packet{{grey_.begin(), grey_.begin() + objects}, {}};
     depth_ -= objects;
-    std::copy_n(grey_.begin() + objects, depth_, grey_.begin());
-    if (runs_.size() == 1) split_last_run(runs_.back().size() / 2);
+    std::copy_n(grey_.begin() + depth_, objects, grey_.begin());
+    if (splits_run) split_last_run(runs_.back().size() / 2);
     const auto kept = runs_.begin() + std::ssize(runs_) / 2;
     packet.runs.assign(runs_.begin(), kept);
     runs_.erase(runs_.begin(), kept);

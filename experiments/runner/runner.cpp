@@ -1,9 +1,8 @@
 #include "experiments/runner/runner.hpp"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <condition_variable>
+#include <fstream>
 #include <mutex>
 #include <thread>
 
@@ -27,10 +26,15 @@ std::jthread watch_progress(Recorder& recorder, const Observation& observation) 
   }};
 }
 
+/// Not from getrusage, whose figure includes the process that this one was forked from.
 Bytes peak_resident_size() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1_KiB * usage.ru_maxrss;
+  std::ifstream status{"/proc/self/status"};
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  std::uint64_t kibibytes = 0;
+  status >> kibibytes;
+  return 1_KiB * kibibytes;
 }
 
 /// One iteration, from an empty heap to an empty heap.
