@@ -44,13 +44,13 @@ class PlayCommand : public Command {
     });
     const bool is_typed = file_ == "-";
     const std::string script = is_typed ? "" : read_script();
+    play::check_script(script, collector, file_);
 
     std::optional<FaultReporter> reporter;
     if (verify_) reporter.emplace();
     play::Session session{collector, play_options(is_typed ? "stdin" : file_)};
     verifier_.name_of = [&](ObjectRef object) { return session.name_of(object); };
     recorder_ = &session.objects().heap().recorder();
-    session.check(script);
     open_logs(collector.info.name);
     recorder_->restart_clock();
     try {

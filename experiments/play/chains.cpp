@@ -26,13 +26,7 @@ bool is_old_to_young(const Picture& picture, const Edge& edge) {
   return edge.kind == Edge::Kind::strong && edge.is_old && picture.nodes[edge.target].is_young;
 }
 
-/// Leaves out the middle of a list that would fill the screen.
-std::string join_briefly(std::vector<std::string> items, std::string_view separator) {
-  constexpr std::size_t each_end = 20;
-  if (items.size() > 2 * each_end + 1) {
-    items[each_end] = fmt::format("({} more)", items.size() - 2 * each_end);
-    items.erase(items.begin() + each_end + 1, items.end() - each_end);
-  }
+std::string joined(const std::vector<std::string>& items, std::string_view separator) {
   return fmt::to_string(fmt::join(items, separator));
 }
 
@@ -94,7 +88,7 @@ std::string Chains::to(Index node) const {
     if (step->root.empty()) continue;
     links.push_back(fmt::format("{} root", step->root));
     std::ranges::reverse(links);
-    return join_briefly(std::move(links), " -> ");
+    return joined(links, " -> ");
   }
 }
 
@@ -123,7 +117,7 @@ std::string Explainer::why(Index node, bool young) {
     weak.push_back(picture_.name_of_slot(holder, edge));
   });
   return fmt::format("unreachable{}; {}",
-                     weak.empty() ? "" : " (" + join_briefly(weak, ", ") + " cannot keep it)",
+                     weak.empty() ? "" : " (" + joined(weak, ", ") + " cannot keep it)",
                      young ? "a young collection can reclaim it" : why_garbage_stays(node));
 }
 
@@ -172,7 +166,7 @@ std::optional<std::string> Explainer::cycle_above(Index node) const {
       links.push_back(picture_.name_of_slot(path[at].first, *path[at].second));
     }
     links.push_back(picture_.nodes[path[to].first].name);
-    return join_briefly(std::move(links), " -> ");
+    return joined(links, " -> ");
   };
   const std::size_t entry = std::ranges::find(path, path.back().first, &Link::first) - path.begin();
   return chain(path.size() - 1, entry) + (entry == 0 ? "" : ", which holds " + chain(entry, 0));
@@ -208,7 +202,7 @@ std::string Explainer::strong_holders(Index node) const {
     if (edge.target != node || edge.kind != Edge::Kind::strong) return;
     holders.push_back(picture_.name_of_slot(holder, edge));
   });
-  return holders.empty() ? "nothing" : join_briefly(std::move(holders), ", ");
+  return holders.empty() ? "nothing" : joined(holders, ", ");
 }
 
 }  // namespace gclab::play

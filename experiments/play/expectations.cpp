@@ -20,7 +20,26 @@ auto because_of_what_holds(ObjectRef object) {
   };
 }
 
+InputError no_counts_in(const std::string& collector) {
+  return InputError{collector + " keeps no immediate counts; try --collector refcount"};
+}
+
 }  // namespace
+
+Bookkeeping::Bookkeeping(const CollectorType& collector) : collector_(collector.info.name) {
+  Heap heap{collector, {.size = 16_MiB, .walkable = true}};
+  CheckedMutator mutator{heap};
+  const Root sample{mutator, make<NamedReference>(mutator)};
+  has_counts_ = heap.collector().count_of(sample.object()).has_value();
+  has_ages_ = heap.collector().age_of(sample.object()).has_value();
+}
+
+void Bookkeeping::check(Verb verb) const {
+  if (verb == Verb::expect_count && !has_counts_) throw no_counts_in(collector_);
+  if (verb == Verb::expect_age && !has_ages_) {
+    throw InputError{collector_ + " keeps no ages; try --collector generational"};
+  }
+}
 
 std::vector<Mismatch> Expectations::check(const Statement& statement) {
   std::vector<Mismatch> mismatches;
@@ -138,10 +157,7 @@ auto Expectations::check_generation(const Statement& statement, Id id, ObjectRef
 auto Expectations::check_count(Id id, ObjectRef object, std::uint32_t count) -> Result {
   heap_.directory().bring_up_to_date(heap_.mutator());
   const auto found = heap_.directory().strong_count(heap_.heap(), object);
-  if (!found) {
-    throw InputError{heap_.heap().type().info.name +
-                     " keeps no immediate counts; try --collector refcount"};
-  }
+  if (!found) throw no_counts_in(heap_.heap().type().info.name);
   if (*found == count) return {};
   return Mismatch{fmt::format("the count of {} is {}", model_[id].name, *found),
                   [object](Explainer& explainer) {

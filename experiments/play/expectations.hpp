@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "experiments/play/chains.hpp"
 #include "experiments/play/stepped_threads.hpp"
@@ -13,6 +14,19 @@ struct Mismatch {
   std::string found;
   /// Called only when it will be printed, since it may cost a picture of the heap.
   std::function<std::string(Explainer&)> why;
+};
+
+/// Which figures a collector keeps for its objects, found by asking it about one in a scratch heap.
+class Bookkeeping {
+ public:
+  explicit Bookkeeping(const CollectorType& collector);
+
+  /// Throws InputError for an expectation that the collector could never answer.
+  void check(Verb verb) const;
+
+ private:
+  std::string collector_;
+  bool has_counts_, has_ages_;
 };
 
 /// Holds `expect` statements against the real heap and the real threads.

@@ -49,7 +49,6 @@ class Model {
   /// Throws InputError for an unknown name.
   Id id_of(std::string_view name) const;
   bool is_strongly_reachable(Id id) { return graph_.is_reachable(id); }
-  const CollectorInfo& collector() const { return collector_; }
   Id next_id() const { return static_cast<Id>(definitions_.size()); }
   const Definition& operator[](Id id) const { return definitions_[id]; }
 

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -35,6 +36,28 @@ void for_each_statement(std::string_view text, std::string_view name, std::size_
   }
 }
 
+void check_dot_file(std::string_view file, const std::string& script) {
+  namespace fs = std::filesystem;
+  if (file == "-") return;
+  const fs::path path{file};
+  std::error_code absent;
+  if (fs::equivalent(path, script, absent))
+    throw InputError{"dot would overwrite the script itself"};
+  const fs::path place = fs::exists(path, absent) ? path : fs::absolute(path).parent_path() / ".";
+  int error = fs::is_directory(path, absent) ? EISDIR : 0;
+  if (access(place.c_str(), W_OK) != 0) error = errno;
+  if (error != 0)
+    throw InputError{fmt::format("cannot write '{}': {}", file, std::strerror(error))};
+}
+
+/// Leaves out the middle of a chain that would fill the screen.
+std::string abridged(const std::string& text) {
+  constexpr std::size_t each_end = 400;
+  if (text.size() <= 3 * each_end) return text;
+  return text.substr(0, text.rfind(' ', each_end)) + " ..." +
+         text.substr(text.rfind(' ', text.size() - each_end));
+}
+
 }  // namespace
 
 Session::Session(const CollectorType& collector, PlayOptions options)
@@ -43,33 +66,6 @@ Session::Session(const CollectorType& collector, PlayOptions options)
       heap_(collector, options_.heap, model_),
       threads_(heap_.mutator()),
       expectations_(model_, heap_, threads_) {}
-
-void Session::check(std::string_view script) const {
-  Model model{model_.collector()};
-  std::size_t line = 0;
-  for_each_statement(script, options_.name, line, [&](const Statement& statement) {
-    model.check(statement);
-    model.record(statement, line);
-    if (statement.verb == Verb::finalize) model.resurrect_all();
-    if (statement.verb == Verb::dot) check_dot_file(statement);
-  });
-}
-
-void Session::check_dot_file(const Statement& statement) const {
-  namespace fs = std::filesystem;
-  if (statement.word == "-") return;
-  const fs::path path{statement.word};
-  std::error_code absent;
-  if (fs::equivalent(path, options_.name, absent)) {
-    throw InputError{"dot would overwrite the script itself"};
-  }
-  const fs::path place = fs::exists(path, absent) ? path : fs::absolute(path).parent_path() / ".";
-  int error = fs::is_directory(path, absent) ? EISDIR : 0;
-  if (access(place.c_str(), W_OK) != 0) error = errno;
-  if (error != 0) {
-    throw InputError{fmt::format("cannot write '{}': {}", statement.word, std::strerror(error))};
-  }
-}
 
 void Session::execute(std::string_view lines) {
   for_each_statement(lines, options_.name, line_, [&](const Statement& statement) {
@@ -141,7 +137,7 @@ void Session::answer(const Statement& statement) {
       return options_.print(list_objects(explainer()));
     case Verb::dot:
       if (statement.word == "-") return options_.print(to_dot(explainer()));
-      check_dot_file(statement);
+      check_dot_file(statement.word, options_.name);
       return OutputFile{statement.word}.write(to_dot(explainer()));
     default:
       return options_.print(answer_about(statement, model_.id_of(statement.names[0])));
@@ -171,8 +167,10 @@ void Session::expect(const Statement& statement) {
   std::string text = fmt::format("{}:{}: failed: {}\n", options_.name, line_, statement.text);
   for (const Mismatch& mismatch : mismatches) {
     text += fmt::format("  found: {}\n", mismatch.found);
-    if (++mismatches_ <= most_reasons)
-      text += fmt::format("  why:   {}\n", mismatch.why(explainer()));
+    text += fmt::format("  why:   {}\n",
+                        ++mismatches_ <= most_reasons
+                            ? abridged(mismatch.why(explainer()))
+                            : fmt::format("(only the first {} are explained)", most_reasons));
   }
   options_.complain(text);
 }
@@ -194,10 +192,27 @@ std::string Session::name_of(ObjectRef object) {
   return id < model_.next_id() ? model_[id].name : "";
 }
 
+void check_script(std::string_view script, const CollectorType& collector,
+                  const std::string& name) {
+  Model model{collector.info};
+  std::optional<Bookkeeping> bookkeeping;
+  std::size_t line = 0;
+  for_each_statement(script, name, line, [&](const Statement& statement) {
+    model.check(statement);
+    model.record(statement, line);
+    if (statement.verb == Verb::finalize) model.resurrect_all();
+    if (statement.verb == Verb::dot) check_dot_file(statement.word, name);
+    if (statement.verb == Verb::expect_count || statement.verb == Verb::expect_age) {
+      if (!bookkeeping) bookkeeping.emplace(collector);
+      bookkeeping->check(statement.verb);
+    }
+  });
+}
+
 PlayResult play_script(std::string_view script, const CollectorType& collector,
                        const PlayOptions& options) {
+  check_script(script, collector, options.name);
   Session session{collector, options};
-  session.check(script);
   session.execute(script);
   return session.result();
 }

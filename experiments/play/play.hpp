@@ -9,7 +9,6 @@
 // real heap (expectations, picture, chains, views).
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -45,8 +44,6 @@ class Session {
  public:
   Session(const CollectorType& collector, PlayOptions options);
 
-  /// Finds the errors of a whole script that can be found without running it. Throws InputError.
-  void check(std::string_view script) const;
   /// Runs one or more lines. Throws InputError, OutOfMemory and VerificationFault, which name the
   /// line. After the first two, that line has had no effect and the session can go on.
   void execute(std::string_view lines);
@@ -67,7 +64,7 @@ class Session {
   void answer(const Statement& statement);
   std::string answer_about(const Statement& statement, Id id);
   void expect(const Statement& statement);
-  void check_dot_file(const Statement& statement) const;
+
   Explainer& explainer();
 
   const PlayOptions options_;
@@ -81,6 +78,10 @@ class Session {
   std::size_t mismatches_ = 0;
   PlayResult result_;
 };
+
+/// Finds the errors of a whole script that can be found without running it. Throws InputError. The
+/// calling thread has no mutator.
+void check_script(std::string_view script, const CollectorType& collector, const std::string& name);
 
 /// Checks the script and runs it.
 PlayResult play_script(std::string_view script, const CollectorType& collector,

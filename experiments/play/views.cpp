@@ -101,7 +101,7 @@ std::string to_dot(Explainer& explainer) {
                         dot_text(space), nodes);
   }
   return text + dot_roots(picture.roots, "roots", "bold") +
-         dot_roots(picture.tables, "weak if full", "dashed") + edges + "}\n";
+         dot_roots(picture.tables, "roots when young", "dashed") + edges + "}\n";
 }
 
 std::string list_objects(Explainer& explainer) {
