@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "collectors/parts/counting/census.hpp"
+#include "collectors/parts/counting/count_audit.hpp"
 #include "safepoint/delicate_point.hpp"
 
 namespace gclab {
@@ -62,8 +62,8 @@ void Refcount::free_backlog(StoppedWorld& world, const std::vector<ObjectRef>& r
 
 void Refcount::verify(const StoppedWorld& world) {
   if (!heap_.config().walkable) return;
-  Census census;
-  const auto count = [&](const Slot& slot) { census.add(slot.get()); };
+  CountAudit audit;
+  const auto count = [&](const Slot& slot) { audit.add(slot.get()); };
   for_each_slot_outside_objects(world, count);
   for_each_object(world, [&](ObjectRef object) {
     object.for_each_slot(count);
@@ -73,7 +73,7 @@ void Refcount::verify(const StoppedWorld& world) {
       throw BrokenInvariant{"an object has no count, but is on no list to be freed", object};
     }
   });
-  census.check(world);
+  audit.check(world);
 }
 
 Refcount::Local::Local(Refcount& collector, Thread& thread)

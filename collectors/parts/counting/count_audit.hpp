@@ -10,7 +10,7 @@
 namespace gclab {
 
 /// Checks counts against the references that they stand for.
-class Census {
+class CountAudit {
  public:
   void add(ObjectRef target) {
     if (target) targets_.push_back(target);
