@@ -77,28 +77,30 @@ class Checker {
     return Random{Random{request_.seed, 0}.next() + number_, 0}.next();
   }
 
-  /// Half of the cases keep every option's default.
-  void choose_conditions(HeapConfig& heap) const {
+  /// Half of the cases vary some options, but fall back on the defaults if those are refused.
+  Verdict with_some_options(Assignments& options, const std::function<Verdict()>& attempt) const {
     Random random{case_seed(), 1};
-    heap.size = request_.heap.value_or(heap.size);
-    heap.options = request_.options;
-    if (random.below(2) == 0) return;
+    options = request_.options;
+    const bool varies = random.below(2) == 0;
     for (const Setting& setting : info_.options) {
-      if (random.below(2) == 0) heap.options.emplace(setting.name, any_value(setting, random));
+      if (varies && random.below(2) == 0) options.emplace(setting.name, any_value(setting, random));
     }
+    Verdict verdict = attempt();
+    if (verdict.kind != Verdict::Kind::refused || options == request_.options) return verdict;
+    options = request_.options;
+    return attempt();
   }
 
   void run_script() {
     constexpr std::array sizes{1_MiB, 1_MiB, 2_MiB, 4_MiB, 16_MiB};
     HeapConfig heap;
-    heap.size = sizes[case_seed() % sizes.size()];
-    choose_conditions(heap);
-    const Stage stage{
-        request_.collector, heap,
-        request_.folder / fmt::format("{}-{}-{}.heap", info_.name, request_.seed, number_),
-        request_.patience};
-    const Steps program = generate_program(case_seed(), info_.traits, stage.heap.size);
-    const Verdict verdict = stage.play(program);
+    heap.size = request_.heap.value_or(sizes[case_seed() % sizes.size()]);
+    Stage stage{request_.collector, heap,
+                request_.folder / fmt::format("{}-{}-{}.heap", info_.name, request_.seed, number_),
+                request_.patience};
+    const Steps program = generate_program(case_seed(), info_.traits, heap.size);
+    const Verdict verdict =
+        with_some_options(stage.heap.options, [&] { return stage.play(program); });
     if (!is_fault(verdict, result_.tally.scripts)) return;
 
     tell(fmt::format("case {} found a fault; shrinking it", number_));
@@ -127,11 +129,12 @@ class Checker {
 
   void run_stress_test() {
     StressPlan plan = plan_stress(number_ / stress_interval - 1, case_seed());
-    choose_conditions(plan.heap);
+    plan.heap.size = request_.heap.value_or(plan.heap.size);
     plan.threads = request_.threads.value_or(plan.threads);
     plan.heap.gc_threads = request_.gc_threads.value_or(plan.heap.gc_threads);
-    const Verdict verdict =
-        run_isolated([&] { return run_stress(request_.collector, plan); }, request_.patience);
+    const Verdict verdict = with_some_options(plan.heap.options, [&] {
+      return run_isolated([&] { return run_stress(request_.collector, plan); }, request_.patience);
+    });
     if (verdict.kind != Verdict::Kind::refused) {
       result_.tally.most_threads = std::max(result_.tally.most_threads, plan.threads);
     }

@@ -7,7 +7,7 @@
 
 namespace gclab {
 
-Census::Census(const StoppedWorld& world)
+HeapCensus::HeapCensus(const StoppedWorld& world)
     : heap_(world.heap().memory().whole()), starts_(heap_.size() / object_alignment / 64 + 1) {
   world.heap().collector().for_each_object(world, [this](ObjectRef object) { add(object); });
 
@@ -28,7 +28,7 @@ Census::Census(const StoppedWorld& world)
   }
 }
 
-void Census::add(ObjectRef object) {
+void HeapCensus::add(ObjectRef object) {
   if (!heap_.contains(object.address())) {
     throw BrokenInvariant{"the collector lists an object outside its heap", object};
   }
@@ -46,7 +46,7 @@ void Census::add(ObjectRef object) {
   cell |= bit;
 }
 
-std::optional<std::uint32_t> Census::number_of(ObjectRef object) const {
+std::optional<std::uint32_t> HeapCensus::number_of(ObjectRef object) const {
   if (!heap_.contains(object.address())) return {};
   const std::size_t word = word_of(object);
   const std::uint64_t bit = std::uint64_t{1} << word % 64;
@@ -54,7 +54,7 @@ std::optional<std::uint32_t> Census::number_of(ObjectRef object) const {
   return objects_before_[word / 64] + std::popcount(starts_[word / 64] & (bit - 1));
 }
 
-ObjectRef Census::containing(Address address) const {
+ObjectRef HeapCensus::containing(Address address) const {
   if (!heap_.contains(address)) return {};
   const auto next = std::ranges::upper_bound(objects_, ObjectRef::at(address));
   if (next == objects_.begin()) return {};

@@ -10,10 +10,10 @@
 namespace gclab {
 
 /// The objects that a collector says it has not reclaimed, numbered in address order.
-class Census {
+class HeapCensus {
  public:
   /// Throws BrokenInvariant if a header is bad, or if objects overlap or leave the heap.
-  explicit Census(const StoppedWorld& world);
+  explicit HeapCensus(const StoppedWorld& world);
 
   std::span<const ObjectRef> objects() const { return objects_; }
   Bytes bytes() const { return bytes_; }

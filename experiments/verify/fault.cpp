@@ -93,7 +93,8 @@ void report_crash(int signal, siginfo_t* details, void* /*context*/) {
   // The report allocates, which never returns if the crash was inside the allocator.
   alarm(10);
   std::string what = fmt::format("crash: {}", strsignal(signal));
-  if (signal == SIGSEGV || signal == SIGBUS) what += fmt::format(" at {}", details->si_addr);
+  const bool has_address = (signal == SIGSEGV || signal == SIGBUS) && details->si_code > 0;
+  if (has_address) what += fmt::format(" at {}", details->si_addr);
   report_and_exit({what}, stack_command());
 }
 

@@ -10,19 +10,44 @@
 namespace gclab {
 namespace {
 
-Census take_census(const StoppedWorld& world) {
+HeapCensus take_census(const StoppedWorld& world) {
   try {
-    return Census{world};
+    return HeapCensus{world};
   } catch (const BrokenInvariant& broken) {
     report_fault({broken.what, fmt::format("at {:#x}", broken.object.address().offset)});
   }
 }
 
+/// By its number among the holder's reference fields, as heap scripts count them.
+std::string name_field(ObjectRef holder, const Slot& slot) {
+  std::vector<const Slot*> fields;
+  holder.for_each_slot([&](const Slot& field) { fields.push_back(&field); });
+  const auto field = std::ranges::find(fields, &slot);
+  if (field == fields.end()) {
+    const Reference& reference = *holder.as<Reference>();
+    if (&slot == &reference.referent) return "referent";
+    return &slot == &reference.value ? "value" : "next_registered";
+  }
+  // An object with a Shape holds its class ahead of its fields.
+  const auto first = fields.begin() + (name_of(holder.type()) == "Instance" ? 1 : 0);
+  return field < first ? "class" : std::to_string(field - first);
+}
+
 }  // namespace
 
-HeapGraph::HeapGraph(const StoppedWorld& world, ObjectNamer name_of)
+std::string type_and_address(TypeId type, ObjectRef object) {
+  std::string name;
+  for (const char letter : name_of(type)) {
+    if (letter == ':') name.erase(name.find_last_of("<,") + 1);
+    if (letter != ':' && letter != ' ') name += letter;
+  }
+  return fmt::format("{}@{:#x}", name, object.address().offset);
+}
+
+HeapGraph::HeapGraph(const StoppedWorld& world, ObjectNamer name_of, ObjectNamer name_of_former)
     : world_(world),
       name_of_(std::move(name_of)),
+      name_of_former_(std::move(name_of_former)),
       census_(take_census(world)),
       visits_(census_.objects().size()) {
   world.for_each_root([&](RootKind kind, std::span<Slot> slots) {
@@ -69,16 +94,18 @@ void HeapGraph::fail(std::string what, ObjectRef object, const Slot* slot) const
 
 std::string HeapGraph::label(ObjectRef object) const {
   std::string name = name_of_ ? name_of_(object) : "";
-  if (!name.empty()) return name;
-  return fmt::format("{}@{:#x}", gclab::name_of(object.type()), object.address().offset);
+  return name.empty() ? type_and_address(object.type(), object) : name;
 }
 
 std::string HeapGraph::describe(ObjectRef object) const {
   if (!object) return "null";
   if (!census_.number_of(object)) {
+    const std::string former = name_of_former_ ? name_of_former_(object) : "";
     const ObjectRef around = census_.containing(object.address());
-    return fmt::format("{:#x} (no object; {})", object.address().offset,
-                       around ? "inside " + label(around) : "not in use");
+    return fmt::format("{:#x} ({})", object.address().offset,
+                       !former.empty() ? "where " + former + " was before the collection"
+                       : around        ? "inside " + label(around)
+                                       : "no object is there");
   }
   const std::string name = label(object);
   const std::string address = fmt::format("{:#x}", object.address().offset);
@@ -89,17 +116,7 @@ std::string HeapGraph::describe(ObjectRef object) const {
 
 std::string HeapGraph::name_slot(const Slot& slot) const {
   if (const ObjectRef holder = census_.containing(Address::of(&slot))) {
-    std::size_t index = 0;
-    std::optional<std::size_t> found;
-    holder.for_each_slot([&](const Slot& field) {
-      if (&field == &slot) found = index;
-      ++index;
-    });
-    if (found) return fmt::format("{}.{}", label(holder), *found);
-    const Reference& reference = *holder.as<Reference>();
-    return label(holder) + (&slot == &reference.referent ? ".referent"
-                            : &slot == &reference.value  ? ".value"
-                                                         : ".next_registered");
+    return label(holder) + '.' + name_field(holder, slot);
   }
   for (Thread* thread : world_.threads()) {
     const std::span<Slot> stack = thread->stack().slots();
@@ -108,9 +125,9 @@ std::string HeapGraph::name_slot(const Slot& slot) const {
     }
   }
   const auto source = std::ranges::find(sources_, &slot, &Source::slot);
-  if (source == sources_.end()) return "a slot outside the heap";
-  if (!source->kind) return "a weak slot of the runtime's";
-  return fmt::format("a {} root", root_kind_names[static_cast<std::size_t>(*source->kind)]);
+  if (source == sources_.end()) return "slot outside the heap";
+  if (!source->kind) return "weak slot of the runtime";
+  return fmt::format("{} root", root_kind_names[static_cast<std::size_t>(*source->kind)]);
 }
 
 std::string HeapGraph::chain_to(ObjectRef object) const {

@@ -12,6 +12,9 @@ namespace gclab {
 /// The program's own name for a sound object, or nothing.
 using ObjectNamer = std::function<std::string(ObjectRef)>;
 
+/// For an object that has no other name, such as `Array<Field<Node>>@0x200040`.
+std::string type_and_address(TypeId type, ObjectRef object);
+
 /// A stopped heap as a plain graph, found without any collector's trace. Making one reports a fault
 /// unless every slot that a program could read holds null or an object.
 class HeapGraph {
@@ -24,9 +27,10 @@ class HeapGraph {
     std::optional<RootKind> kind;
   };
 
-  HeapGraph(const StoppedWorld& world, ObjectNamer name_of);
+  /// `name_of_former` names what was at an address before the collection that has just run.
+  HeapGraph(const StoppedWorld& world, ObjectNamer name_of, ObjectNamer name_of_former = {});
 
-  const Census& census() const { return census_; }
+  const HeapCensus& census() const { return census_; }
   std::span<const Source> sources() const { return sources_; }
 
   /// These two read nothing of the heap, so they stay true of the moment when the graph was made.
@@ -55,8 +59,8 @@ class HeapGraph {
   std::string chain_to(ObjectRef object) const;
 
   const StoppedWorld& world_;
-  ObjectNamer name_of_;
-  Census census_;
+  ObjectNamer name_of_, name_of_former_;
+  HeapCensus census_;
   std::vector<Source> sources_;
   std::vector<Visit> visits_;
   std::vector<ObjectRef> frontier_;

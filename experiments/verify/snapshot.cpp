@@ -122,10 +122,11 @@ Snapshot::Snapshot(const StoppedWorld& world, const ObjectNamer& name_of)
       may_move_(world.heap().traits().moves),
       bytes_(std::make_unique_for_overwrite<std::byte[]>(heap_.size().count)),
       is_registered_reference_(graph_.census().objects().size()) {
-  const Census& census = graph_.census();
+  const HeapCensus& census = graph_.census();
   for (const ObjectRef object : census.objects()) {
     if (!graph_.is_reachable(object)) continue;
     std::memcpy(copy_of(object.address()), object.address().as(), object.size().count);
+    if (name_of) names_.emplace_hint(names_.end(), object, name_of(object));
   }
   for (const HeapGraph::Source& source : graph_.sources()) {
     if (const ObjectRef reference = census.containing(Address::of(source.slot))) {
@@ -140,6 +141,14 @@ Snapshot::Snapshot(const StoppedWorld& world, const ObjectNamer& name_of)
       }
     });
   }
+}
+
+std::string Snapshot::name_of_former(ObjectRef object) const {
+  if (!graph_.census().number_of(object) || !graph_.is_reachable(object)) return {};
+  const auto named = names_.find(object);
+  if (named != names_.end() && !named->second.empty()) return named->second;
+  return type_and_address(reinterpret_cast<const Header*>(copy_of(object.address()))->type(),
+                          object);
 }
 
 void Snapshot::compare_with(const HeapGraph& after) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -15,6 +16,9 @@ class Snapshot {
   Snapshot(const StoppedWorld& world, const ObjectNamer& name_of);
 
   const HeapGraph& graph() const { return graph_; }
+
+  /// Names the reachable object that was at this address, if there was one.
+  std::string name_of_former(ObjectRef object) const;
 
   /// Reports a fault unless `after` has the same shape, types and payloads. Only references that
   /// were not to strongly reachable objects may have been cleared, and put on their queues.
@@ -33,6 +37,7 @@ class Snapshot {
   /// By number in the census: the references that the runtime may clear.
   std::vector<bool> is_registered_reference_;
   std::vector<HeapGraph::Source> weak_handles_;
+  std::map<ObjectRef, std::string> names_;
 };
 
 }  // namespace gclab

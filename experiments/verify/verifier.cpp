@@ -29,7 +29,7 @@ void check_invariants(const StoppedWorld& world, const HeapGraph& graph) {
 
 /// The unreachable objects that a full collection should have reclaimed.
 std::vector<ObjectRef> overdue_garbage(const HeapGraph& graph, const Traits& traits) {
-  const Census& census = graph.census();
+  const HeapCensus& census = graph.census();
   std::vector<bool> is_excused(census.objects().size());
   std::vector<ObjectRef> to_scan;
   const auto excuse = [&](ObjectRef object) {
@@ -98,11 +98,12 @@ void Verifier::after_collection(StoppedWorld& world, CollectionKind done) {
   enter_moment(fmt::format("in the check after {}{}{}", collection,
                            phases.empty() ? "" : "; phases: ", fmt::join(phases, ", ")));
 
-  const HeapGraph after{world, name_of};
+  const HeapGraph after{world, name_of,
+                        [this](ObjectRef object) { return before_->name_of_former(object); }};
   before_->compare_with(after);
-  before_.reset();
   check_invariants(world, after);
   if (done == CollectionKind::full) check_full_collection(world, after);
+  before_.reset();
   leave_moment("while mutators ran, after " + collection);
 }
 

@@ -1,0 +1,69 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "collectors/all.hpp"
+#include "experiments/check/check.hpp"
+#include "tests/experiments/commands/program.hpp"
+
+namespace gclab::check {
+namespace {
+
+class EveryCollector : public testing::TestWithParam<CollectorType> {
+ protected:
+  Tally pass(std::uint64_t number) const {
+    const Result result = check_collector(
+        {.collector = GetParam(), .length = {}, .only_case = number, .folder = folder_.path()});
+    EXPECT_FALSE(result.failure) << result.failure->report;
+    return result.tally;
+  }
+
+  ScratchFolder folder_;
+};
+
+TEST_P(EveryCollector, PassesTheFirstScripts) {
+  for (std::uint64_t number = 1; number <= 15; ++number) EXPECT_EQ(pass(number).scripts, 1);
+}
+
+TEST_P(EveryCollector, PassesARaceAndATightHeap) {
+  EXPECT_GT(pass(40).effort.steps, 0);
+  EXPECT_GT(pass(160).effort.steps, 0);
+}
+
+TEST_P(EveryCollector, PassesWith256Threads) { EXPECT_EQ(pass(200).most_threads, 256); }
+
+INSTANTIATE_TEST_SUITE_P(Check, EveryCollector, testing::ValuesIn(all_collector_types()),
+                         [](const auto& each) {
+                           std::string name = each.param.info.name;
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
+
+using CheckProgram = ProgramTest;
+
+TEST_F(CheckProgram, SaysWhatItExercised) {
+  const ProcessResult result = gclab("check --collector mark-copy --case 3");
+  EXPECT_EQ(result.exit_code, 0) << result.errors;
+  EXPECT_THAT(result.output, testing::ContainsRegex("mark-copy: no fault.*collections verified"));
+}
+
+TEST_F(CheckProgram, RefusesOptionsThatFitNoHeap) {
+  const ProcessResult result = gclab("check --heap 2M --option young=10M");
+  EXPECT_EQ(result.exit_code, 2);
+  EXPECT_THAT(result.errors, testing::HasSubstr("young=10M does not fit"));
+}
+
+TEST_F(CheckProgram, SuggestsTheNearestOption) {
+  const ProcessResult result = gclab("check --option yuong=1M");
+  EXPECT_EQ(result.exit_code, 2);
+  EXPECT_THAT(result.errors, testing::HasSubstr("did you mean 'young'"));
+}
+
+TEST_F(CheckProgram, VerifyingARunDoesNotChangeItsChecksum) {
+  const std::string run = "run lru-cache --set entries=500 --set ops=20000 --threads 2 --heap 2M";
+  const auto verified = json_lines(run + " --verify --collect-every 1000").at(0);
+  EXPECT_EQ(verified.at("checksum"), json_lines(run).at(0).at("checksum"));
+  EXPECT_GT(verified.at("pauses"), 20);
+}
+
+}  // namespace
+}  // namespace gclab::check

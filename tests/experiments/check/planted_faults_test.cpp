@@ -1,0 +1,226 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "experiments/check/check.hpp"
+#include "experiments/play/play.hpp"
+#include "experiments/process/files.hpp"
+#include "experiments/verify/verifier.hpp"
+#include "tests/experiments/check/flawed_collectors.hpp"
+
+namespace gclab::check {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+class PlantedFault : public testing::Test {
+ protected:
+  /// What the default run finds.
+  Failure find(Flaw flaw) const {
+    const Request request{.collector = collector_with(flaw), .folder = folder_.path()};
+    return check_collector(request).failure.value_or(Failure{.report = "no fault"});
+  }
+
+  /// The words of the script's last `set`, such as {"a.0", "b"}.
+  static std::pair<std::string, std::string> last_store(const Failure& failure) {
+    std::istringstream words{failure.script.substr(failure.script.rfind("set ") + 4)};
+    std::pair<std::string, std::string> store;
+    words >> store.first >> store.second;
+    return store;
+  }
+
+  static std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+  ScratchFolder folder_;
+};
+
+TEST_F(PlantedFault, TheSemispaceCollectorPassesWithoutOne) {
+  for (const std::uint64_t number : {1, 2, 3, 4, 5, 40, 80}) {
+    const Result result = check_collector({.collector = collector_with(Flaw::none),
+                                           .length = {},
+                                           .only_case = number,
+                                           .folder = folder_.path()});
+    EXPECT_FALSE(result.failure) << result.failure->report;
+  }
+}
+
+TEST_F(PlantedFault, MissingBarrierShrinksToAtMostTenLinesAndNamesTheSlot) {
+  const Failure failure = find(Flaw::missing_barrier);
+  ASSERT_THAT(failure.report, HasSubstr("not remembered"));
+  EXPECT_LE(std::ranges::count(failure.script, '\n'), 10);
+  const auto [slot, target] = last_store(failure);
+  EXPECT_THAT(failure.report, HasSubstr("slot    " + slot + ", which holds " + target + " ("));
+  EXPECT_THAT(failure.report, HasSubstr("chain   stack root -> " + slot.substr(0, 1) + "\n"));
+}
+
+TEST_F(PlantedFault, MissingBarrierIsFoundWithoutTheCollectorsOwnCheck) {
+  const Failure failure = find(Flaw::missing_barrier_and_no_self_check);
+  ASSERT_THAT(failure.report, HasSubstr("dangles"));
+  EXPECT_LE(std::ranges::count(failure.script, '\n'), 10);
+  const auto [slot, target] = last_store(failure);
+  EXPECT_THAT(failure.report,
+              AllOf(HasSubstr("slot    " + slot), HasSubstr("where " + target + " was"),
+                    HasSubstr("after young collection")));
+}
+
+TEST_F(PlantedFault, TheSavedScriptReplaysTheFault) {
+  const Failure failure = find(Flaw::skipped_root_kind);
+  std::istringstream command{failure.report.substr(failure.report.rfind(replay_label))};
+  const std::vector<std::string> words{std::istream_iterator<std::string>{command}, {}};
+  ASSERT_THAT(words, testing::ElementsAre("replay", "gclab", "play", testing::_, "--collector",
+                                          "semispace", "--heap", testing::_, "--verify"));
+  const Verdict replay = run_isolated(
+      [&] {
+        Verifier verifier;
+        play::PlayOptions options;
+        options.heap.size = parse_size(words[7]);
+        verifier.install(options.heap);
+        play::play_script(read_file(words[3]), collector_with(Flaw::skipped_root_kind), options);
+        return Effort{};
+      },
+      Request{}.patience);
+  EXPECT_EQ(first_line(replay.message), first_line(failure.report));
+}
+
+TEST_F(PlantedFault, TheSameSeedGivesTheSameReport) {
+  EXPECT_EQ(find(Flaw::short_copy).report, find(Flaw::short_copy).report);
+}
+
+TEST_F(PlantedFault, AScriptThatCannotBeSavedIsStillShown) {
+  const Result result = check_collector(
+      {.collector = collector_with(Flaw::garbage_kept), .folder = folder_.path() / "absent"});
+  ASSERT_TRUE(result.failure);
+  EXPECT_THAT(result.failure->report,
+              AllOf(HasSubstr("save the script"), HasSubstr("script  new a")));
+}
+
+TEST_F(PlantedFault, SkippedRootKind) {
+  EXPECT_THAT(find(Flaw::skipped_root_kind).report,
+              AllOf(HasSubstr("slot    jni-local root"), HasSubstr("where a was"),
+                    HasSubstr("hold a jni-local")));
+}
+
+TEST_F(PlantedFault, WeakHandleLeftDangling) {
+  EXPECT_THAT(find(Flaw::dangling_weak_handle).report,
+              AllOf(HasSubstr("dangles"), HasSubstr("slot    weak slot"), HasSubstr("jni-weak ")));
+}
+
+TEST_F(PlantedFault, LastElementOfAnArraySkipped) {
+  const Failure failure = find(Flaw::skipped_last_element);
+  ASSERT_THAT(failure.report, HasSubstr("dangles"));
+  const auto [slot, target] = last_store(failure);
+  const std::string length = std::to_string(std::stoi(slot.substr(2)) + 1);
+  EXPECT_THAT(failure.report,
+              AllOf(HasSubstr("slot    " + slot + ","), HasSubstr("refs=" + length + " array")));
+}
+
+TEST_F(PlantedFault, CopyOneWordShort) {
+  EXPECT_THAT(find(Flaw::short_copy).report, AllOf(HasSubstr("payload"), HasSubstr("object  a ")));
+}
+
+TEST_F(PlantedFault, ObjectCopiedTwiceByRacingWorkers) {
+  EXPECT_THAT(find(Flaw::copied_twice).report,
+              AllOf(HasSubstr("copied twice"), ContainsRegex("slot .*which holds Cell@"),
+                    ContainsRegex("gclab check .* --case [0-9]+ ")));
+}
+
+TEST_F(PlantedFault, GarbageKept) {
+  EXPECT_THAT(find(Flaw::garbage_kept).report,
+              AllOf(HasSubstr("garbage survived"), HasSubstr("object  a "), HasSubstr("drop a")));
+}
+
+TEST_F(PlantedFault, WeakHandleTreatedAsStrong) {
+  EXPECT_THAT(find(Flaw::weak_reference_kept).report, HasSubstr("b still refers to a"));
+}
+
+TEST_F(PlantedFault, FinalizerRunTwice) {
+  EXPECT_THAT(find(Flaw::finalizer_run_twice).report, HasSubstr("a has been finalized 2 times"));
+}
+
+TEST_F(PlantedFault, UsageUnderstated) {
+  EXPECT_THAT(find(Flaw::understated_usage).report,
+              HasSubstr("bytes in use, but its objects take"));
+}
+
+TEST_F(PlantedFault, OutOfMemoryWithLittleLiveData) {
+  EXPECT_THAT(find(Flaw::early_out_of_memory).report, HasSubstr("plenty of room"));
+}
+
+TEST_F(PlantedFault, CompareAndSwapThatIsNotAtomic) {
+  EXPECT_THAT(find(Flaw::non_atomic_compare_and_swap).report,
+              AllOf(HasSubstr("a counter shows"),
+                    ContainsRegex("slot    Array<Field<Cell>>@0x[0-9a-f]+\\.200,")));
+}
+
+TEST_F(PlantedFault, OffByOneCard) {
+  const std::string report = find(Flaw::off_by_one_card).report;
+  EXPECT_THAT(report, AllOf(HasSubstr("not remembered"), ContainsRegex("object  [^\n]* in old"),
+                            ContainsRegex("slot    [^\n]* in eden")));
+}
+
+TEST_F(PlantedFault, BufferOfAnExitingThreadDropped) {
+  EXPECT_THAT(find(Flaw::buffer_dropped_at_exit).report,
+              AllOf(HasSubstr("not remembered"), ContainsRegex("object  [^\n]* in old"),
+                    ContainsRegex("slot    [^\n]* in eden")));
+}
+
+TEST_F(PlantedFault, LostDecrement) {
+  EXPECT_THAT(find(Flaw::lost_decrement).report,
+              AllOf(HasSubstr("a count of 2, but 1"), HasSubstr("object  a "),
+                    ContainsRegex("set [a-z]\\.[0-9]+ a\n")));
+}
+
+TEST_F(PlantedFault, DoubleDecrement) {
+  EXPECT_THAT(find(Flaw::double_decrement).report,
+              AllOf(HasSubstr("dangles"), HasSubstr("slot    stack root")));
+}
+
+TEST_F(PlantedFault, CrashNamesTheCollectionAndItsPhase) {
+  const Failure failure = find(Flaw::crash);
+  EXPECT_THAT(failure.report, AllOf(HasSubstr("crash: Segmentation fault"), HasSubstr("addr2line"),
+                                    ContainsRegex("in collection 3 .*phase 'release'")));
+  EXPECT_LE(std::ranges::count(failure.script, '\n'), 3);
+}
+
+TEST_F(PlantedFault, StackOverflowIsReportedAsAnyCrash) {
+  EXPECT_THAT(find(Flaw::stack_overflow).report,
+              AllOf(HasSubstr("crash: Segmentation fault"), HasSubstr("phase 'release'")));
+}
+
+TEST_F(PlantedFault, HangNamesItsPhase) {
+  // A stress test, because shrinking would wait for the hang many times over.
+  const Result result = check_collector({.collector = collector_with(Flaw::hang),
+                                         .only_case = 40,
+                                         .patience = std::chrono::seconds{1}});
+  ASSERT_TRUE(result.failure);
+  EXPECT_THAT(result.failure->report,
+              AllOf(HasSubstr("hang: no progress"), HasSubstr("phase 'release'")));
+}
+
+struct Link : Object {
+  Field<Link> next;
+  static constexpr std::tuple references{&Link::next};
+};
+
+TEST_F(PlantedFault, UnrootedReferenceInAWorkload) {
+  const Verdict verdict = run_isolated(
+      [] {
+        Heap heap{collector_with(Flaw::none), {}};
+        CheckedMutator mutator{heap, "careless"};
+        const auto first = make<Link>(mutator);
+        const auto second = make<Link>(mutator);
+        mutator.store(second, &Link::next, first);
+        return Effort{};
+      },
+      Request{}.patience);
+  EXPECT_EQ(verdict.kind, Verdict::Kind::fault);
+  EXPECT_THAT(verdict.message,
+              ContainsRegex("'careless' used an unrooted Ref to the .*Link at 0x"));
+}
+
+}  // namespace
+}  // namespace gclab::check
