@@ -39,11 +39,10 @@ class ReferenceProcessor::Round {
     keep_when_met(std::move(conditions));
   }
 
-  void clear_unreached(Strength weakest) {
+  void clear_unreached(Strength strongest, Strength weakest) {
     for (Entry& entry : entries_) {
-      if (entry.strength <= weakest && is_reached(entry.reference) && !is_reached(entry.referent)) {
-        entry.cleared = true;
-      }
+      if (entry.strength < strongest || entry.strength > weakest) continue;
+      entry.cleared = is_reached(entry.reference) && !is_reached(entry.referent);
     }
   }
 
@@ -165,7 +164,7 @@ class ReferenceProcessor::Round {
     const bool mature = is_mature(survivor) && is_mature(reference.referent.get()) &&
                         is_mature(reference.value.get());
     Slot& list = mature ? processor_.mature_list_ : processor_.young_list_;
-    reference.next_registered.set(list.exchange(survivor));
+    reference.next_registered = std::exchange(list, Slot{survivor});
   }
 
   void unlist(ObjectRef survivor, const Entry& entry) {
@@ -211,9 +210,9 @@ void ReferenceProcessor::process(Tracer& tracer, CollectionKind kind, bool clear
   if (kind != CollectionKind::young) round.take(mature_list_);
 
   round.keep_soft_referents_and_ephemeron_values(clear_soft_references);
-  round.clear_unreached(Strength::ephemeron);
+  round.clear_unreached(Strength::soft, Strength::ephemeron);
   round.select_and_trace_finalizable();
-  round.clear_unreached(Strength::phantom);
+  round.clear_unreached(Strength::phantom, Strength::phantom);
   round.update(weak_handles_);
   if (kind != CollectionKind::young) round.update(dictionary_);
   round.write_back();
