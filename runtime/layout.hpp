@@ -31,7 +31,7 @@ struct alignas(32) Layout {
 };
 
 /// Names a layout in the 24 bits that a header has for it.
-enum class TypeId : std::uint32_t {
+enum class TypeId : std::uint32_t {  // NOLINT(performance-enum-size): most values have no name
   filler_word = 1,  ///< Fillers plug the gaps in a space, so that it can be walked.
   filler_array = 2
 };

@@ -50,7 +50,7 @@ ObjectRef Classes::define_class(Thread& thread, ObjectRef loader,
   Native native{thread};
   const Root owner{native, Native::Ref<Loader>{loader}};
   const Root type{native, native.make<Class>()};
-  std::string key = key_of(*owner, definition.name);
+  const std::string key = key_of(*owner, definition.name);
   if (const ObjectRef known = dictionary_.find(thread, key)) return known;
 
   native.store(type, type->loader, owner);
@@ -61,8 +61,7 @@ ObjectRef Classes::define_class(Thread& thread, ObjectRef loader,
   extend_class(thread, type.object(), ClassMember::static_field, definition.statics);
   extend_class(thread, type.object(), ClassMember::constant, definition.constants);
 
-  const ObjectRef first =
-      dictionary_.intern(thread, std::move(key), type.object(), definition.metadata);
+  const ObjectRef first = dictionary_.intern(thread, key, type.object(), definition.metadata);
   if (first != type.object()) return first;
   for (;;) {
     const auto newest = native.load(owner, owner->classes);

@@ -8,13 +8,13 @@ ObjectRef WeakTable::find(Thread& thread, const std::string& name) {
   return entry == entries_.end() ? ObjectRef{} : thread.local().load_weak(entry->second.slot.raw());
 }
 
-ObjectRef WeakTable::intern(Thread& thread, std::string name, ObjectRef object, Bytes weight) {
+ObjectRef WeakTable::intern(Thread& thread, const std::string& name, ObjectRef object,
+                            Bytes weight) {
   const std::lock_guard lock{mutex_};
   if (const auto entry = entries_.find(name); entry != entries_.end()) {
     return thread.local().load_weak(entry->second.slot.raw());
   }
-  entries_.emplace(std::move(name),
-                   Entry{{thread, thread.heap().references().dictionary(), object}, weight});
+  entries_.emplace(name, Entry{{thread, thread.heap().references().dictionary(), object}, weight});
   weight_ += weight;
   return object;
 }

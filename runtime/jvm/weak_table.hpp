@@ -16,7 +16,7 @@ class WeakTable {
   ObjectRef find(Thread& thread, const std::string& name);
   /// Returns the object of that name, which is `object` unless there was one already. The entry
   /// adds its `weight` to the table's for as long as it lasts.
-  ObjectRef intern(Thread& thread, std::string name, ObjectRef object, Bytes weight = {});
+  ObjectRef intern(Thread& thread, const std::string& name, ObjectRef object, Bytes weight = {});
 
   std::size_t size() const;
   Bytes weight() const;

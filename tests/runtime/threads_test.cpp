@@ -88,6 +88,7 @@ TEST_P(Cancellation, UncaughtOutOfMemoryUnwindsEveryThreadAndTheHeapRecovers) {
       [](M& own) { remove_from_queue(own, make<ReferenceQueue>(own)); }};
   std::atomic<std::size_t> started{0}, cancelled{0};
   std::vector<ManagedThread> threads;
+  threads.reserve(endless.size() + 1);
   for (const auto& body : endless) {
     threads.emplace_back(mutator(), "endless", [&](M& own) {
       ++started;
