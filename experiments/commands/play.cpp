@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "experiments/commands/flags.hpp"
+#include "experiments/play/forms.hpp"
 #include "experiments/process/files.hpp"
 #include "experiments/runner/runner.hpp"
 #include "experiments/verify/fault.hpp"

@@ -57,8 +57,7 @@ Id Model::heap_object(std::string_view name) const {
 }
 
 Model::Hold Model::hold_of(const Statement& statement) const {
-  return {heap_object(statement.names[0]), statement.root,
-          statement.loader.empty() ? no_id : id_of(statement.loader, Kind::loader)};
+  return {statement.root, statement.loader.empty() ? no_id : id_of(statement.loader, Kind::loader)};
 }
 
 void Model::check(const Statement& statement) {
@@ -127,21 +126,19 @@ void Model::check_field(const Statement& statement) const {
   }
 }
 
-void Model::check_drop(const Statement& statement) {
-  const Hold hold = hold_of(statement);
-  if (holds_.contains(hold)) return;
-  const auto describe = [&](const Hold& any) {
-    const auto& [id, kind, loader] = any;
+void Model::check_drop(const Statement& statement) const {
+  const std::string_view name = statement.names[0];
+  const auto& holds = links_[heap_object(name)].holds;
+  if (holds.contains(hold_of(statement))) return;
+  const auto describe = [&](const Hold& hold) {
+    const auto& [kind, loader] = hold;
     return fmt::format("{}{}", name_of_root(kind),
                        loader == no_id ? "" : " loader=" + definitions_[loader].name);
   };
-  const Id id = std::get<0>(hold);
-  const auto other = holds_.lower_bound({id, RootKind{}, 0});
-  const bool has_other = other != holds_.end() && std::get<0>(other->first) == id;
-  reject("'{}' has no {} root to drop{}", statement.names[0], describe(hold),
-         has_other ? fmt::format("; did you mean 'drop {} {}'?", statement.names[0],
-                                 describe(other->first))
-                   : "");
+  reject("'{}' has no {} root to drop{}", name, describe(hold_of(statement)),
+         holds.empty()
+             ? ""
+             : fmt::format("; did you mean 'drop {} {}'?", name, describe(holds.begin()->first)));
 }
 
 void Model::check_question(const Statement& statement) const {
@@ -217,14 +214,11 @@ void Model::record(const Statement& statement, std::size_t line) {
       store(statement);
       break;
     case Verb::hold:
-      add_hold(hold_of(statement));
+      add_hold(id_of(statement.names[0]), hold_of(statement));
       break;
-    case Verb::drop: {
-      const auto hold = holds_.find(hold_of(statement));
-      graph_.unlink(std::get<2>(hold->first), std::get<0>(hold->first));
-      if (--hold->second == 0) holds_.erase(hold);
+    case Verb::drop:
+      remove_hold(id_of(statement.names[0]), hold_of(statement));
       break;
-    }
     case Verb::thread:
       threads_[define(statement, Kind::thread, line)] = State::running;
       break;
@@ -254,21 +248,27 @@ Id Model::define(const Statement& statement, Kind kind, std::size_t line) {
   definitions_.push_back({std::string{statement.names[0]}, kind, line, statement.shape,
                           statement.finalizer, statement.reference});
   ids_.emplace(definitions_.back().name, id);
+  links_.emplace_back();
   graph_.add_node();
-  if (kind != Kind::thread) add_hold({id, RootKind::stack, no_id});
+  if (kind != Kind::thread) add_hold(id, {RootKind::stack, no_id});
   return id;
 }
 
-void Model::add_hold(const Hold& hold) {
-  ++holds_[hold];
-  graph_.link(std::get<2>(hold), std::get<0>(hold));
+void Model::add_hold(Id id, const Hold& hold) {
+  ++links_[id].holds[hold];
+  graph_.link(hold.second, id);
+}
+
+void Model::remove_hold(Id id, const Hold& hold) {
+  if (--links_[id].holds[hold] == 0) links_[id].holds.erase(hold);
+  graph_.unlink(hold.second, id);
 }
 
 void Model::store(const Statement& statement) {
   const Id holder = id_of(statement.names[0]);
   const Id value = statement.names.size() > 1 ? id_of(statement.names[1]) : no_id;
   if (value != no_id) graph_.link(holder, value);
-  Id& field = fields_.try_emplace({holder, statement.number}, no_id).first->second;
+  Id& field = links_[holder].fields.try_emplace(statement.number, no_id).first->second;
   if (const Id old = std::exchange(field, value); old != no_id) graph_.unlink(holder, old);
 }
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "experiments/play/statement.hpp"
@@ -41,7 +41,7 @@ class Model {
   /// For a statement that passed the check, and took effect.
   void record(const Statement& statement, std::size_t line);
   /// A finalizer has made its object a static root.
-  void resurrect(Id id) { add_hold({id, RootKind::static_field, no_id}); }
+  void resurrect(Id id) { add_hold(id, {RootKind::static_field, no_id}); }
   /// Which finalizers run depends on the collector. A check in advance assumes that they all do,
   /// and so never refuses a valid script.
   void resurrect_all();
@@ -54,14 +54,19 @@ class Model {
 
  private:
   using State = Participant::State;
-  /// The object, the kind of root, and the loader or no_id.
-  using Hold = std::tuple<Id, RootKind, Id>;
+  /// The kind of root, and the loader or no_id.
+  using Hold = std::pair<RootKind, Id>;
+  /// Small maps for each name: a search in one large map misses the cache at every level.
+  struct Links {
+    std::map<Hold, std::uint32_t> holds;
+    std::map<std::uint32_t, Id> fields;
+  };
 
   void check_heap_change(const Statement& statement);
   void check_question(const Statement& statement) const;
   void check_thread_step(const Statement& statement) const;
   void check_field(const Statement& statement) const;
-  void check_drop(const Statement& statement);
+  void check_drop(const Statement& statement) const;
   void check_move(const Statement& statement) const;
   void check_unused(std::string_view name) const;
   void check_reachable(Id id);
@@ -71,15 +76,15 @@ class Model {
   Hold hold_of(const Statement& statement) const;
 
   Id define(const Statement& statement, Definition::Kind kind, std::size_t line);
-  void add_hold(const Hold& hold);
+  void add_hold(Id id, const Hold& hold);
+  void remove_hold(Id id, const Hold& hold);
   void store(const Statement& statement);
 
   CollectorInfo collector_;
   /// A deque, because the keys of `ids_` point into it.
   std::deque<Definition> definitions_;
   std::unordered_map<std::string_view, Id> ids_;
-  std::map<Hold, std::uint32_t> holds_;
-  std::map<std::pair<Id, std::uint32_t>, Id> fields_;
+  std::vector<Links> links_;
   StrongGraph graph_;
   std::vector<Id> to_resurrect_;
   std::map<Id, State> threads_;

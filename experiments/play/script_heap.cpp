@@ -82,14 +82,19 @@ TableSlot ScriptHeap::make_root(ObjectRef object, RootKind kind) {
   return {mutator_, heap_.roots(kind), object};
 }
 
+void ScriptHeap::add_root(Id id, ObjectRef object, RootKind kind) {
+  roots_[id].emplace(kind, make_root(object, kind));
+}
+
 void ScriptHeap::define(TableSlot root) {
   directory_.enter(heap_, model_.next_id(), root.raw().get());
-  roots_.emplace_hint(roots_.end(), std::pair{model_.next_id(), RootKind::stack}, std::move(root));
+  roots_.resize(model_.next_id() + 1);
+  roots_.back().emplace(RootKind::stack, std::move(root));
 }
 
 ObjectRef ScriptHeap::operand(std::string_view name) {
   const Id id = model_.id_of(name);
-  if (const auto kind = root_kind_of(id)) return roots_.find({id, *kind})->second.raw().get();
+  if (!roots_[id].empty()) return roots_[id].begin()->second.raw().get();
   if (const ObjectRef object = find(id)) return object;
   throw VerificationFault{fmt::format(
       "{} reclaimed '{}', which is strongly reachable; --verify finds the collection that did",
@@ -180,11 +185,7 @@ void ScriptHeap::set(const Statement& statement) {
 
 void ScriptHeap::hold(const Statement& statement) {
   const Id id = model_.id_of(statement.names[0]);
-  if (statement.loader.empty()) {
-    roots_.emplace(std::pair{id, statement.root},
-                   make_root(operand(statement.names[0]), statement.root));
-    return;
-  }
+  if (statement.loader.empty()) return add_root(id, operand(statement.names[0]), statement.root);
   const Id loader = model_.id_of(statement.loader);
   Members& members = members_[{loader, statement.root}];
   if (members.free.empty()) {
@@ -203,7 +204,7 @@ void ScriptHeap::hold(const Statement& statement) {
 void ScriptHeap::drop(const Statement& statement) {
   const Id id = model_.id_of(statement.names[0]);
   if (statement.loader.empty()) {
-    roots_.erase(roots_.find({id, statement.root}));
+    roots_[id].erase(roots_[id].find(statement.root));
     return;
   }
   const Id loader = model_.id_of(statement.loader);
@@ -219,14 +220,13 @@ void ScriptHeap::on_finalize(ObjectRef object, bool resurrects) {
   if (id == no_id) throw VerificationFault{"a finalizer ran on an object that has none"};
   ++finalizations_[id];
   if (!resurrects) return;
-  roots_.emplace(std::pair{id, RootKind::static_field}, make_root(object, RootKind::static_field));
+  add_root(id, object, RootKind::static_field);
   model_.resurrect(id);
 }
 
 std::optional<RootKind> ScriptHeap::root_kind_of(Id id) const {
-  const auto root = roots_.lower_bound({id, RootKind{}});
-  if (root == roots_.end() || root->first.first != id) return {};
-  return root->first.second;
+  if (roots_[id].empty()) return {};
+  return roots_[id].begin()->first;
 }
 
 int ScriptHeap::times_finalized(Id id) const {

@@ -61,6 +61,7 @@ class ScriptHeap {
 
   ObjectRef allocate_object(const Blueprint& shape);
   TableSlot make_root(ObjectRef object, RootKind kind = RootKind::stack);
+  void add_root(Id id, ObjectRef object, RootKind kind);
   /// Gives the next name to the object that `root` holds.
   void define(TableSlot root);
   /// Of a strongly reachable object. It never collects.
@@ -74,7 +75,8 @@ class ScriptHeap {
   Vm vm_;
   Finalizers::Method plain_finalizer_, resurrecting_finalizer_;
 
-  std::multimap<std::pair<Id, RootKind>, TableSlot> roots_;
+  /// By id.
+  std::vector<std::multimap<RootKind, TableSlot>> roots_;
   /// By loader and kind; then by loader, kind and the object held.
   std::map<std::pair<Id, RootKind>, Members> members_;
   std::multimap<std::tuple<Id, RootKind, Id>, std::uint32_t> member_holds_;

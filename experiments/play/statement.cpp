@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "experiments/play/forms.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/suggest.hpp"
 
@@ -20,76 +21,6 @@ constexpr std::size_t longest_name = 200;
 constexpr std::int64_t most_references = 1 << 24;
 constexpr std::int64_t most_collections = 1'000'000;
 constexpr Bytes most_data = 2_GiB;
-
-struct Form {
-  std::string_view keyword;
-  Verb verb;
-  std::string_view usage, meaning;
-};
-
-constexpr auto plain_forms = std::to_array<Form>({
-    {"new", Verb::allocate,
-     "new A [refs=N] [bytes=SIZE] [array] [loader=L] [finalizer[=resurrect]] [or-oom]",
-     "Allocate, and hold on the stack"},
-    {"set", Verb::set, "set A.0 B|null", "Store a field"},
-    {"hold", Verb::hold, "hold A KIND [loader=L]", "Add a root"},
-    {"drop", Verb::drop, "drop A [KIND] [loader=L]", "Remove a root; stack by default"},
-    {"loader", Verb::loader, "loader L", "A class loader with one class"},
-    {"intern", Verb::intern, "intern A", "Enter in the string table"},
-    {"soft", Verb::refer, "soft R A", "A soft reference"},
-    {"weak", Verb::refer, "weak R A", "A weak reference"},
-    {"phantom", Verb::refer, "phantom R A", "A phantom reference"},
-    {"jni-weak", Verb::refer, "jni-weak R A", "A JNI weak handle"},
-    {"ephemeron", Verb::refer, "ephemeron R KEY VALUE", "Keeps VALUE while KEY lives"},
-    {"gc", Verb::gc, "gc [young|full] [times=N] [clear-soft]", "Collect"},
-    {"finalize", Verb::finalize, "finalize", "Run the pending finalizers"},
-    {"why", Verb::why, "why A [young]", "The shortest chain from a root"},
-    {"roots", Verb::roots, "roots [young]", "List the roots"},
-    {"objects", Verb::objects, "objects", "List the objects by address"},
-    {"layout", Verb::layout, "layout A", "Show an object field by field"},
-    {"dot", Verb::dot, "dot FILE", "Write the heap for Graphviz"},
-    {"thread", Verb::thread, "thread T", "Start a thread"},
-    {"request-gc", Verb::request_gc, "request-gc", "Begin a stop"},
-    {"finish-gc", Verb::finish_gc, "finish-gc", "Collect, and end the stop"},
-});
-/// These follow a thread's name.
-constexpr auto move_forms = std::to_array<Form>({
-    {"poll", Verb::poll, "T poll", "Pass a safepoint"},
-    {"enter-safe", Verb::enter_safe, "T enter-safe", "Enter a safe region"},
-    {"leave-safe", Verb::leave_safe, "T leave-safe", "Leave it"},
-});
-/// These follow `expect`.
-constexpr auto expect_forms = std::to_array<Form>({
-    {"live", Verb::expect_live, "expect live A...", "Not reclaimed"},
-    {"dead", Verb::expect_dead, "expect dead A...", "Reclaimed"},
-    {"intact", Verb::expect_intact, "expect intact R...", "Still refers"},
-    {"cleared", Verb::expect_cleared, "expect cleared R...", "Refers no longer"},
-    {"finalized", Verb::expect_finalized, "expect finalized A N", "Its finalizer ran N times"},
-    {"age", Verb::expect_age, "expect age A N", "Survived N young collections"},
-    {"in", Verb::expect_in, "expect in eden|survivor|old A", "Its space"},
-    {"count", Verb::expect_count, "expect count A N", "Its reference count"},
-    {"gc", Verb::expect_gc, "expect gc waiting|active|done", "The state of the stop"},
-});
-constexpr Form expect_field_form{"", Verb::expect_field, "expect A.0 B|null", "What a field holds"};
-constexpr Form expect_thread_form{"", Verb::expect_thread, "expect T running|stopped|safe|blocked",
-                                  "A thread's state"};
-
-bool is_word(std::string_view typed, std::string_view keyword) {
-  return std::ranges::equal(typed, keyword,
-                            [](unsigned char a, char b) { return std::tolower(a) == b; });
-}
-
-const Form* find_form(std::span<const Form> forms, std::string_view word) {
-  const auto found =
-      std::ranges::find_if(forms, [&](const Form& form) { return is_word(word, form.keyword); });
-  return found == forms.end() ? nullptr : &*found;
-}
-
-std::vector<std::string> keywords_of(std::span<const Form> forms) {
-  std::vector<std::string> keywords;
-  for (const Form& form : forms) keywords.emplace_back(form.keyword);
-  return keywords;
-}
 
 /// As index_of_name, but it allocates only to fail: this runs for most lines of a script.
 std::size_t choose(std::string_view what, std::string_view word,
@@ -412,24 +343,6 @@ std::optional<Statement> parse_statement(std::string_view line) {
     throw InputError{"this line has a control character; a heap script is UTF-8 text"};
   }
   return LineParser{text}.parse();
-}
-
-std::string describe_statements() {
-  constexpr std::size_t column = 40;
-  std::string text;
-  for (const std::span<const Form> forms :
-       std::initializer_list<std::span<const Form>>{plain_forms,
-                                                    move_forms,
-                                                    expect_forms,
-                                                    {&expect_field_form, 1},
-                                                    {&expect_thread_form, 1}}) {
-    for (const Form& form : forms) {
-      const bool fits = form.usage.size() < column;
-      if (!fits) text += fmt::format("{}\n", form.usage);
-      text += fmt::format("{:{}}{}\n", fits ? form.usage : "", column, form.meaning);
-    }
-  }
-  return text + fmt::format("KIND is one of {}.\n", fmt::join(root_kind_names, ", "));
 }
 
 }  // namespace gclab::play

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -103,9 +102,6 @@ std::string_view take_line(std::string_view& text);
 
 /// Nothing for a blank line or a comment. Throws InputError.
 std::optional<Statement> parse_statement(std::string_view line);
-
-/// Every form of statement with its meaning, one a line.
-std::string describe_statements();
 
 inline std::string_view name_of_root(RootKind kind) {
   return root_kind_names[static_cast<std::size_t>(kind)];
