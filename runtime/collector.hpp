@@ -64,6 +64,9 @@ class CollectorLocal {
     return slot.compare_and_swap(expected, value);
   }
 
+  /// Whether this store would leave the write barrier's fast path. Checked mode counts those.
+  virtual bool hits_barrier(ObjectRef /*holder*/, ObjectRef /*value*/) const { return false; }
+
   /// A root, or one of the runtime's weak slots, starts or stops pointing at `object`, which may be
   /// null. For collectors that count.
   virtual void retain(ObjectRef /*object*/) {}

@@ -47,6 +47,12 @@ class Erased {
   std::unique_ptr<CollectorLocal> local_;
 };
 
+/// Reference stores, other than those that initialise a new object.
+struct StoreCounts {
+  std::uint64_t all = 0;
+  std::uint64_t barrier_hits = 0;
+};
+
 template <class Access>
 class BasicMutator final : public Thread {
   using M = BasicMutator;
@@ -82,13 +88,13 @@ class BasicMutator final : public Thread {
   template <class Holder, class T>
   [[gnu::always_inline]] void store(const PointerTo<Holder> auto& holder, Field<T> Holder::*field,
                                     const PointerTo<T> auto& value) {
-    count_store();
+    count_store(holder, value);
     barriers().store(holder.object(), ((*holder).*field).raw(), object_of(value));
   }
   template <class Holder, class T>
   bool compare_and_swap(const PointerTo<Holder> auto& holder, Field<T> Holder::*field,
                         const PointerTo<T> auto& expected, const PointerTo<T> auto& value) {
-    count_store();
+    count_store(holder, value);
     return barriers().compare_and_swap(holder.object(), ((*holder).*field).raw(),
                                        object_of(expected), object_of(value));
   }
@@ -100,13 +106,13 @@ class BasicMutator final : public Thread {
   template <Pointer A, class T = typename A::Target::Element::Target>
   [[gnu::always_inline]] void store(const A& array, std::size_t index,
                                     const PointerTo<T> auto& value) {
-    count_store();
+    count_store(array, value);
     barriers().store(array.object(), element(array, index), object_of(value));
   }
   template <Pointer A, class T = typename A::Target::Element::Target>
   bool compare_and_swap(const A& array, std::size_t index, const PointerTo<T> auto& expected,
                         const PointerTo<T> auto& value) {
-    count_store();
+    count_store(array, value);
     return barriers().compare_and_swap(array.object(), element(array, index), object_of(expected),
                                        object_of(value));
   }
@@ -134,8 +140,8 @@ class BasicMutator final : public Thread {
     }
   }
 
-  /// Checked mode counts the stores that pass the write barrier.
-  std::uint64_t stores() const { return stores_; }
+  /// Counted only in checked mode.
+  const StoreCounts& stores() const { return stores_; }
 
   // Allocation. Programs call these through make and make_array, below.
 
@@ -222,12 +228,15 @@ class BasicMutator final : public Thread {
     ((references = R{*moved++}), ...);
   }
 
-  void count_store() {
-    if constexpr (checked) ++stores_;
+  void count_store([[maybe_unused]] const auto& holder, [[maybe_unused]] const auto& value) {
+    if constexpr (checked) {
+      ++stores_.all;
+      stores_.barrier_hits += barriers().hits_barrier(holder.object(), object_of(value)) ? 1 : 0;
+    }
   }
 
   Access access_;
-  std::uint64_t stores_ = 0;
+  StoreCounts stores_;
 };
 
 /// For timed runs, compiled for one collector.

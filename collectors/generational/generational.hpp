@@ -20,10 +20,8 @@ template <WriteBarrier Barrier>
 class BasicGenerational : public Collector {
  public:
   static CollectorInfo info() {
-    return {.name = "generational",
-            .summary = "A copied young generation with a card table, and a compacted old one",
-            .traits = {.moves = true, .generational = true, .young_before_full = true},
-            .options = Generations::options()};
+    return variant("generational",
+                   "A copied young generation with a card table, and a compacted old one");
   }
 
   BasicGenerational(Heap& heap, const Settings& options);
@@ -56,6 +54,10 @@ class BasicGenerational : public Collector {
       return swapped;
     }
 
+    [[gnu::always_inline]] bool hits_barrier(ObjectRef holder, ObjectRef value) const override {
+      return holder < young_begin_ && value >= young_begin_;
+    }
+
     void flush() override {
       BumpLocal::flush();
       barrier_.flush();
@@ -63,7 +65,7 @@ class BasicGenerational : public Collector {
 
    private:
     [[gnu::always_inline]] void after_store(ObjectRef holder, Slot& slot, ObjectRef value) {
-      if (holder < young_begin_ && value >= young_begin_) barrier_.record(holder, slot);
+      if (Local::hits_barrier(holder, value)) barrier_.record(holder, slot);
     }
 
     const ObjectRef young_begin_;
@@ -80,6 +82,14 @@ class BasicGenerational : public Collector {
   std::string space_of(ObjectRef object) const override { return spaces_.space_of(object); }
   std::optional<int> age_of(ObjectRef object) const override;
   Counters counters() const override;
+
+ protected:
+  static CollectorInfo variant(std::string name, std::string summary) {
+    return {std::move(name),
+            std::move(summary),
+            {.moves = true, .generational = true, .young_before_full = true},
+            Generations::options()};
+  }
 
  private:
   Address allocate_old(Bytes size);

@@ -47,6 +47,10 @@ class StickyImmix : private StickyBarrier, public Immix {
       return swapped;
     }
 
+    [[gnu::always_inline]] bool hits_barrier(ObjectRef holder, ObjectRef /*value*/) const override {
+      return collector_.logging_ && is_old(holder);
+    }
+
     void flush() override {
       Immix::Local::flush();
       barrier_.flush();
@@ -59,7 +63,7 @@ class StickyImmix : private StickyBarrier, public Immix {
     }
 
     [[gnu::always_inline]] void after_store(ObjectRef holder, Slot& slot, ObjectRef value) {
-      if (collector_.logging_ && is_old(holder)) record_if_young(holder, slot, value);
+      if (Local::hits_barrier(holder, value)) record_if_young(holder, slot, value);
     }
     [[gnu::noinline]] void record_if_young(ObjectRef holder, Slot& slot, ObjectRef value) {
       if (value && !is_old(value)) barrier_.record(holder, slot);

@@ -1,0 +1,3 @@
+gclab_collector(generational_barriers.hpp GenerationalObjectLog)
+gclab_collector(generational_barriers.hpp GenerationalFieldLog)
+gclab_collector(generational_barriers.hpp GenerationalNoBarrier)
