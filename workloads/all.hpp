@@ -3,6 +3,7 @@
 #include "runtime/type_list.hpp"
 #include "workloads/binary_trees.hpp"
 #include "workloads/cycles.hpp"
+#include "workloads/fragmentation.hpp"
 #include "workloads/gcbench.hpp"
 #include "workloads/lru_cache.hpp"
 #include "workloads/message_buffer.hpp"
@@ -15,6 +16,6 @@
 namespace gclab {
 
 using AllWorkloads = TypeList<BinaryTrees, GcBench, Splay, LruCache, Cycles, MessageBuffer,
-                              Pipeline, Server, References, SafepointDelays>;
+                              Pipeline, Server, Fragmentation, References, SafepointDelays>;
 
 }  // namespace gclab

@@ -47,8 +47,7 @@ struct alignas(64) Worker {
   int index;
   Random random;
   std::uint64_t checksum = 0;
-  /// Through the write barrier; counted only in checked mode.
-  std::uint64_t stores = 0;
+  StoreCounts stores;
   std::vector<Duration> latencies;
   std::vector<GlobalRoot<Object>> kept;
 };
