@@ -10,7 +10,7 @@ export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$(nproc)}
 build_packages=(g++ cmake ninja-build pkg-config libtbb-dev libjemalloc-dev libbenchmark-dev
   libgtest-dev libgmock-dev librapidcheck-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
   libfmt-dev libboost-math-dev libjs-dygraphs)
-test_packages=(graphviz spin chromium slurm-wlm munge)
+test_packages=(graphviz spin chromium slurm-wlm munge libnss-wrapper)
 lint_packages=(clang-format clang-tidy-19 shellcheck node-typescript)
 # Any gnuplot and any JDK will do, and Debian's gnuplots exclude each other.
 command -v gnuplot >/dev/null || build_packages+=(gnuplot-nox)

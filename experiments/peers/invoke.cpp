@@ -55,6 +55,7 @@ Invocation invoke(const Configuration& configuration, const Protocol& protocol) 
   const Launcher& launcher = launcher_of(configuration.collector);
   Invocation invocation{.configuration = configuration,
                         .warmup = std::max(protocol.warmup, launcher.least_warmup()),
+                        .counted = protocol.count && &launcher == &own_launcher(),
                         .peer = launcher.identify(configuration),
                         .provenance = current_provenance()};
   ProcessRequest request = launcher.request(invocation);

@@ -28,6 +28,8 @@ struct Protocol {
 
   /// Untimed iterations before the timed one. HotSpot always gets at least one.
   int warmup = 0;
+  /// Follows the timed iteration with one that counts. Peers have nothing to count.
+  bool count = false;
   /// For the whole process.
   std::chrono::seconds timeout{600};
   /// Called about once a second while it runs.

@@ -57,6 +57,10 @@ void serve_invocation() {
        ++done) {
     invocation.iteration = run_iteration(invocation.configuration);
   }
+  if (invocation.counted && invocation.iteration.status == Status::ok) {
+    invocation.iteration.timeline.counters =
+        run_iteration(invocation.configuration, {.count = true}).timeline.counters;
+  }
   answer.write(encode_invocation(invocation));
 }
 

@@ -70,6 +70,8 @@ struct Invocation {
   Iteration iteration;
   /// Untimed iterations before it.
   int warmup = 0;
+  /// Whether its counters come from an untimed iteration after it, which counts more.
+  bool counted = false;
   /// Empty for gclab's own collectors.
   Peer peer;
   Provenance provenance;

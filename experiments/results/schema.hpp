@@ -166,6 +166,7 @@ inline constexpr auto fields<Invocation> = std::tuple{
     Field{"status", &Invocation::status},
     Field{"failure", &Invocation::failure},
     Field{"warmup", &Invocation::warmup},
+    Field{"counted", &Invocation::counted},
     Field{"peer", &Invocation::peer},
     Field{"provenance", &Invocation::provenance},
     Field{"iteration", &Invocation::iteration},

@@ -74,7 +74,7 @@ class Execution {
                                                const Observation& observation) {
     const WorkloadInfo& info = find_workload(configuration.workload);
     const Settings parameters{info.parameters, configuration.parameters, info.name + " parameter"};
-    return find_program(info.name, configuration.collector, observation.verify)(
+    return find_program(info.name, configuration.collector, observation.is_checked())(
         parameters, configuration.threads);
   }
 
@@ -137,7 +137,9 @@ class Execution {
       result_.checksum = mix(result_.checksum, static_cast<std::int64_t>(worker.checksum));
       timeline.latencies.insert(timeline.latencies.end(), worker.latencies.begin(),
                                 worker.latencies.end());
-      if (observation_.verify) timeline.counters["stores"] += worker.stores;
+      if (!observation_.is_checked()) continue;
+      timeline.counters["stores"] += worker.stores.all;
+      timeline.counters["barrier_hits"] += worker.stores.barrier_hits;
     }
   }
 

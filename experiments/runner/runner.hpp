@@ -29,6 +29,10 @@ struct Progress {
 
 /// How a run is watched; none of it changes what the workload does.
 struct Observation {
+  bool is_checked() const { return verify || count; }
+
+  /// Runs on the checked mutator, which counts stores. Far too slow to time.
+  bool count = false;
   /// Checked mode, and what HeapConfig says of the next two.
   bool verify = false;
   HeapObserver* observer = nullptr;

@@ -74,8 +74,7 @@ class LocalRun {
         }
         configuration.heap = parse_heap(point.heap_label, base.configuration.heap, "min");
       }
-      return invoke_and_show(configuration, ledger_.plan().suite().protocol.warmup,
-                             point.description());
+      return invoke_and_show(configuration, ledger_.plan().suite().protocol, point.description());
     } catch (const InputError& refusal) {
       return not_run(Status::crash, refusal.what());
     }
@@ -86,7 +85,7 @@ class LocalRun {
     if (!min_heaps_.contains(search.id)) {
       Invocation smallest = find_min_heap(search.configuration, [&](const Configuration& attempt) {
         return invoke_and_show(
-            attempt, 0,
+            attempt, {.timeout = ledger_.plan().suite().protocol.timeout},
             fmt::format("{}: trying {}", search.description(), to_string(attempt.heap)));
       });
       smallest.heap_label = search.heap_label;
@@ -97,7 +96,7 @@ class LocalRun {
     return min_heaps_.at(search.id);
   }
 
-  Invocation invoke_and_show(const Configuration& configuration, int warmup,
+  Invocation invoke_and_show(const Configuration& configuration, Protocol protocol,
                              const std::string& activity) {
     const auto start = Clock::now();
     const auto show = [&] {
@@ -106,9 +105,8 @@ class LocalRun {
       bar_.show(done_, left, activity);
     };
     show();
-    return invoke(
-        configuration,
-        {.warmup = warmup, .timeout = ledger_.plan().suite().protocol.timeout, .on_tick = show});
+    protocol.on_tick = show;
+    return invoke(configuration, protocol);
   }
 
   Ledger& ledger_;

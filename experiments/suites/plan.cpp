@@ -120,7 +120,8 @@ void Plan::add_collectors(SuiteCase point) {
         point.configuration.options = options;
         SuiteCase& added = cases_.emplace_back(point);
         const std::string base = is_min_multiple(point.heap_label) ? suite_.minheap_collector : "";
-        added.id = case_id(point, fmt::format("{}|{}", suite_.protocol.warmup, base));
+        added.id = case_id(point, fmt::format("{}|{}{}", suite_.protocol.warmup, base,
+                                              suite_.protocol.count ? "|count" : ""));
       }
     }
   }

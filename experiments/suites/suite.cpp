@@ -174,6 +174,12 @@ const std::vector<Key>& suite_keys() {
        [](Node node, Suite& suite) {
          suite.protocol.warmup = read_value(node, integer_between(0, Protocol::max_warmup));
        }},
+      {"count",
+       [](Node node, Suite& suite) {
+         suite.protocol.count = read_value(node, [](Text answer) {
+           return index_of_name("value", answer, std::vector<std::string>{"false", "true"}) == 1;
+         });
+       }},
       {"timeout",
        [](Node node, Suite& suite) {
          suite.protocol.timeout = std::chrono::seconds{

@@ -65,7 +65,7 @@ TEST_F(SuiteFile, TooManyInvocationsAreRefused) {
 }
 
 TEST(ShippedSuites, AreValid) {
-  for (const char* name : {"quick", "standard", "heap-sweep", "scaling", "latency"}) {
+  for (const char* name : {"quick", "barriers", "standard", "heap-sweep", "scaling", "latency"}) {
     EXPECT_FALSE(
         read_suite(std::string{GCLAB_SOURCE_DIR "/suites/"} + name + ".toml").collectors.empty());
   }
