@@ -6,4 +6,5 @@ target_link_libraries(gclab-microbenchmarks PRIVATE gclab_collectors benchmark::
 add_dependencies(tests gclab-microbenchmarks)
 
 add_test(NAME Microbenchmarks.EachRunsOnEveryCollector
-  COMMAND gclab-microbenchmarks --benchmark_min_time=0 "--benchmark_filter=-/(2|8|16|32|64)/")
+  COMMAND gclab-microbenchmarks --benchmark_min_time=0 --benchmark_format=csv
+    "--benchmark_filter=-/(2|8|16|32|64)/")

@@ -73,7 +73,8 @@ void mark(benchmark::State& state, const CollectorType& type) {
     }
   }
   if (tracing == Duration{}) return;
-  state.counters["traced_per_second"] = nodes * state.iterations() / seconds(tracing);
+  // Under any other name, the CSV format aborts unless the first benchmark has the counter too.
+  state.counters["items_per_second"] = nodes * state.iterations() / seconds(tracing);
 }
 
 }  // namespace gclab::microbenchmarks

@@ -186,6 +186,8 @@ TEST(Workloads, EachLiveSizeIsWithinFivePercentOfTheMeasuredPeak) {
   expect_live_size_to_be_the_peak(configure("pipeline", "backlog=30 batch=50 ops=100"), 100);
   expect_live_size_to_be_the_peak(configure("server", "entries=3000 rate=1000000 requests=50"),
                                   500);
+  expect_live_size_to_be_the_peak(
+      configure("safepoints", "depth=8 stops=2 frequent=0 rare=0 sleepers=0"), 20);
 }
 
 }  // namespace
