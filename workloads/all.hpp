@@ -5,6 +5,7 @@
 #include "workloads/cycles.hpp"
 #include "workloads/fragmentation.hpp"
 #include "workloads/gcbench.hpp"
+#include "workloads/graph.hpp"
 #include "workloads/lru_cache.hpp"
 #include "workloads/message_buffer.hpp"
 #include "workloads/pipeline.hpp"
@@ -16,6 +17,6 @@
 namespace gclab {
 
 using AllWorkloads = TypeList<BinaryTrees, GcBench, Splay, LruCache, Cycles, MessageBuffer,
-                              Pipeline, Server, Fragmentation, References, SafepointDelays>;
+                              Pipeline, Server, Fragmentation, Graph, References, SafepointDelays>;
 
 }  // namespace gclab
