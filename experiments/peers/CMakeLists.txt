@@ -1,4 +1,4 @@
-gclab_library(peers gclab_results gclab_runner gclab_jvm_logs)
+gclab_library(peers gclab_configuration gclab_results gclab_runner gclab_jvm_logs)
 
 # The Java twins travel inside the program, so that it works from any folder.
 file(GLOB twins CONFIGURE_DEPENDS java/*.java)

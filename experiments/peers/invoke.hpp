@@ -18,8 +18,8 @@ const std::vector<CollectorInfo>& collectors_and_peers();
 /// Throws InputError, with the nearest valid name.
 const CollectorInfo& find_collector_or_peer(std::string_view name);
 
-/// Empty for gclab's own collectors. Throws InputError if the peer is not installed, or lacks the
-/// collector or the workload: call it early, to say so before anything runs.
+/// Empty for what runs in this program. Throws InputError if the peer is not installed, or lacks
+/// the collector or the workload: call it early, to say so before anything runs.
 Peer identify_peer(const Configuration& configuration);
 
 struct Protocol {
@@ -28,7 +28,7 @@ struct Protocol {
 
   /// Untimed iterations before the timed one. HotSpot always gets at least one.
   int warmup = 0;
-  /// Follows the timed iteration with one that counts. Peers have nothing to count.
+  /// Follows the timed iteration with one that counts. HotSpot has nothing to count.
   bool count = false;
   /// For the whole process.
   std::chrono::seconds timeout{600};

@@ -1,11 +1,12 @@
-// gclab's own collectors run in a second copy of this program. It reads an invocation from its
-// standard input, and writes it back with the iteration filled in.
+// gclab's own collectors, and the twins on std::shared_ptr, run in a second copy of this program.
+// It reads an invocation from its standard input, and writes it back with the iteration filled in.
 
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "experiments/peers/invoke.hpp"
 #include "experiments/peers/launcher.hpp"
+#include "experiments/peers/native.hpp"
 #include "experiments/process/descriptor.hpp"
 #include "experiments/results/codec.hpp"
 #include "experiments/runner/runner.hpp"
@@ -16,9 +17,20 @@ namespace {
 
 class OwnLauncher : public Launcher {
  public:
-  std::vector<CollectorInfo> collectors() const override { return all_collectors(); }
+  std::vector<CollectorInfo> collectors() const override {
+    std::vector<CollectorInfo> infos = all_collectors();
+    infos.push_back({std::string{native::collector_name},
+                     "C++ twins of three workloads, on std::shared_ptr and jemalloc; leaks cycles",
+                     {.reclaims_cycles = false}});
+    return infos;
+  }
 
-  Peer identify(const Configuration& /*configuration*/) const override { return {}; }
+  Peer identify(const Configuration& configuration) const override {
+    if (configuration.collector == native::collector_name) {
+      native::require_twin(configuration.workload);
+    }
+    return {};
+  }
 
   ProcessRequest request(const Invocation& invocation) const override {
     // This name stays with the running program even if a rebuild replaces its file.
@@ -38,6 +50,12 @@ class OwnLauncher : public Launcher {
   }
 };
 
+Iteration run_here(const Configuration& configuration, bool count) {
+  return configuration.collector == native::collector_name
+             ? native::run_twin(configuration, count)
+             : run_iteration(configuration, {.count = count});
+}
+
 }  // namespace
 
 const Launcher& own_launcher() {
@@ -55,11 +73,12 @@ void serve_invocation() {
       decode_invocation(Descriptor{dup(STDIN_FILENO), "standard input"}.read_all());
   for (int done = 0; done <= invocation.warmup && invocation.iteration.status == Status::ok;
        ++done) {
-    invocation.iteration = run_iteration(invocation.configuration);
+    invocation.iteration = run_here(invocation.configuration, false);
   }
   if (invocation.counted && invocation.iteration.status == Status::ok) {
-    invocation.iteration.timeline.counters =
-        run_iteration(invocation.configuration, {.count = true}).timeline.counters;
+    Iteration counted = run_here(invocation.configuration, true);
+    invocation.iteration.timeline.counters = std::move(counted.timeline.counters);
+    if (counted.status == Status::ok) invocation.iteration.lags = std::move(counted.lags);
   }
   answer.write(encode_invocation(invocation));
 }

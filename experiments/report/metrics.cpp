@@ -36,7 +36,20 @@ std::optional<Estimate> unless_zero(std::optional<Estimate> value) {
   return value && value->value > 0 ? value : std::nullopt;
 }
 
+std::optional<Estimate> lag_mebibytes(const Cell& cell, double fraction) {
+  const std::optional<Bytes> size = pooled_lags(cell).allocated(fraction);
+  return size ? std::optional{Estimate{mebibytes(std::max(*size, 1_KiB))}} : std::nullopt;
+}
+
 }  // namespace
+
+LagDistribution pooled_lags(const Cell& cell) {
+  std::vector<Lag> lags;
+  for (const Invocation* run : cell.runs) {
+    if (cell.finished()) std::ranges::copy(run->iteration.lags, std::back_inserter(lags));
+  }
+  return LagDistribution{lags};
+}
 
 double wall_seconds(const Iteration& run) { return positive_seconds(run.wall); }
 
@@ -100,6 +113,16 @@ const Metric metrics::tail_pause{
     "p99 pause", "ms", Metric::Kind::delay,
     [](const Case&, const Cell& cell) { return pooled_value(cell, cell.pauses.percentile(0.99)); }};
 
+const Metric metrics::tail_interruption{
+    "p99 pause or stall", "ms", Metric::Kind::delay, [](const Case&, const Cell& cell) {
+      const Distribution both = cell.subject.pooled([](const Timeline& timeline) {
+        std::vector<Duration> lengths = pause_lengths(timeline);
+        std::ranges::copy(stall_lengths(timeline), std::back_inserter(lengths));
+        return lengths;
+      });
+      return pooled_value(cell, both.percentile(0.99));
+    }};
+
 const Metric metrics::median_latency{"p50 latency", "ms", Metric::Kind::delay,
                                      [](const Case&, const Cell& cell) {
                                        return pooled_value(cell, cell.latencies.percentile(0.5));
@@ -113,6 +136,21 @@ const Metric metrics::high_latency{"p99 latency", "ms", Metric::Kind::delay,
 const Metric metrics::tail_latency{
     "p99.9 latency", "ms", Metric::Kind::delay, [](const Case&, const Cell& cell) {
       return pooled_value(cell, cell.latencies.percentile(tail_fraction));
+    }};
+
+const Metric metrics::median_lag{
+    "p50 lag", "MiB allocated", Metric::Kind::delay,
+    [](const Case&, const Cell& cell) { return lag_mebibytes(cell, 0.5); }};
+
+const Metric metrics::tail_lag{
+    "p99 lag", "MiB allocated", Metric::Kind::delay,
+    [](const Case&, const Cell& cell) { return lag_mebibytes(cell, 0.99); }};
+
+const Metric metrics::median_lag_time{
+    "p50 lag in time", "ms", Metric::Kind::delay, [](const Case&, const Cell& cell) {
+      std::optional<Duration> time = pooled_lags(cell).time(0.5);
+      if (time) time = std::max<Duration>(*time, std::chrono::microseconds{1});
+      return pooled_value(cell, time);
     }};
 
 const Metric& deciding_metric(const Case& one) {

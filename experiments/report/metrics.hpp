@@ -8,12 +8,16 @@
 #include <string_view>
 
 #include "experiments/report/study.hpp"
+#include "experiments/results/lag_distribution.hpp"
 
 namespace gclab::presentation {
 
 /// Never zero, so that ratios and logarithms exist.
 double wall_seconds(const Iteration& run);
 double cpu_seconds(const Iteration& run);
+
+/// Empty unless the cell finished, and its suite has `count = true`.
+LagDistribution pooled_lags(const Cell& cell);
 
 struct Metric {
   /// Speeds say nothing of a workload that runs at a set rate. Delays get logarithmic axes.
@@ -31,8 +35,10 @@ struct Metric {
 
 namespace metrics {
 extern const Metric time, cpu_time, mutator_time, wall_overhead, cpu_overhead, allocation_rate;
-extern const Metric peak_heap, leaked, longest_interruption, tail_pause;
+extern const Metric peak_heap, leaked, longest_interruption, tail_pause, tail_interruption;
 extern const Metric median_latency, high_latency, tail_latency;
+/// For logarithmic axes, these are never less than 1 KiB and 1 µs.
+extern const Metric median_lag, tail_lag, median_lag_time;
 }  // namespace metrics
 
 /// What a case is judged by, where less is better: `tail_latency` if it serves requests, or `time`.

@@ -90,7 +90,7 @@ Findings compose_report(const ReportInputs& inputs, const std::filesystem::path&
 
   std::vector<Scene> scenes;
   if (!study.cases.empty()) {
-    add_sweeps(page, study);
+    add_sweeps(page, study, add_cycle_study(page, study));
     const std::vector<const Case*> chosen = cases_in_detail(study);
     page.section("Case by case");
     if (chosen.size() < study.cases.size()) {

@@ -22,8 +22,12 @@ Findings add_findings(Page& page, const Study& study);
 
 Findings add_log_findings(Page& page, std::span<const Input<GcLog>> logs);
 
-/// A section for heap size, for threads and for each parameter or option that was swept.
-void add_sweeps(Page& page, const Study& study);
+/// Counting against tracing, if the suite sweeps the share of cycles. Returns the axes it shows.
+std::vector<std::string> add_cycle_study(Page& page, const Study& study);
+
+/// A section for heap size, for threads and for each parameter or option that was swept, but for
+/// those already `shown`.
+void add_sweeps(Page& page, const Study& study, std::span<const std::string> shown);
 
 /// The cases that get figures of their own: all, or an even choice from a large suite.
 std::vector<const Case*> cases_in_detail(const Study& study);

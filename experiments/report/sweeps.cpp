@@ -1,4 +1,4 @@
-// Figures of one metric against one swept condition or setting, with a panel for each case.
+#include "experiments/report/sweeps.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -13,37 +13,6 @@
 
 namespace gclab::presentation {
 namespace {
-
-/// A cell's place in a sweep.
-struct Stop {
-  std::string value;
-  std::string series;
-  const Case* where = nullptr;
-  const Cell* cell = nullptr;
-};
-
-struct SweepPanel {
-  std::string title;
-  std::vector<Stop> stops;
-};
-
-std::vector<SweepPanel> sweep_along(const Study& study, const std::string& axis) {
-  std::vector<SweepPanel> panels;
-  for (const Case& one : study.cases) {
-    for (const Cell& cell : one.cells) {
-      Assignments conditions = one.conditions;
-      Assignments settings = cell.settings;
-      auto swept = conditions.contains(axis) ? conditions.extract(axis) : settings.extract(axis);
-      if (!swept) continue;
-      const std::string title = qualified_name(one.workload, conditions);
-      auto panel = std::ranges::find(panels, title, &SweepPanel::title);
-      if (panel == panels.end()) panel = panels.insert(panel, {title});
-      panel->stops.push_back(
-          {swept.mapped(), qualified_name(cell.collector, settings, cell.folder), &one, &cell});
-    }
-  }
-  return panels;
-}
 
 /// Where each value lies on the x axis.
 struct Positions {
@@ -106,6 +75,51 @@ void choose_scale_and_ticks(Positions& positions) {
   positions.axis.includes = {low, high};
 }
 
+void add_sweep(Page& page, const Study& study, const std::string& axis) {
+  const std::vector<SweepPanel> sweeps = sweep_along(study, axis);
+  std::string title = "Against " + axis;
+  std::vector<const Metric*> open{&metrics::time, &metrics::tail_latency};
+  std::vector<const Metric*> folded{&metrics::high_latency, &metrics::median_latency,
+                                    &metrics::tail_pause};
+  if (axis == heap_axis) {
+    title = "Heap size";
+    folded.insert(folded.begin(),
+                  {&metrics::wall_overhead, &metrics::cpu_overhead, &metrics::longest_interruption,
+                   &metrics::peak_heap, &metrics::leaked});
+  } else if (axis == threads_axis) {
+    title = "Thread scaling";
+    open.insert(open.begin(), &metrics::allocation_rate);
+    folded.insert(folded.begin(), &metrics::longest_interruption);
+  } else {
+    open.insert(open.end(), {&metrics::longest_interruption, &metrics::leaked});
+    folded.insert(folded.begin(), {&metrics::peak_heap, &metrics::cpu_overhead});
+  }
+  page.section(title);
+  page.paragraph(sweep_note);
+  for (const Metric* metric : open) add_sweep_figures(page, sweeps, axis, *metric, false);
+  for (const Metric* metric : folded) add_sweep_figures(page, sweeps, axis, *metric, true);
+}
+
+}  // namespace
+
+std::vector<SweepPanel> sweep_along(const Study& study, const std::string& axis) {
+  std::vector<SweepPanel> panels;
+  for (const Case& one : study.cases) {
+    for (const Cell& cell : one.cells) {
+      Assignments conditions = one.conditions;
+      Assignments settings = cell.settings;
+      auto swept = conditions.contains(axis) ? conditions.extract(axis) : settings.extract(axis);
+      if (!swept) continue;
+      const std::string title = qualified_name(one.workload, conditions);
+      auto panel = std::ranges::find(panels, title, &SweepPanel::title);
+      if (panel == panels.end()) panel = panels.insert(panel, {title});
+      panel->stops.push_back(
+          {swept.mapped(), qualified_name(cell.collector, settings, cell.folder), &one, &cell});
+    }
+  }
+  return panels;
+}
+
 Panel metric_panel(const SweepPanel& sweep, const std::string& axis, const Metric& metric) {
   Positions positions = positions_of(axis, sweep.stops);
   choose_scale_and_ticks(positions);
@@ -148,51 +162,23 @@ bool shows_something(const Panel& panel) {
   });
 }
 
-void add_sweep(Page& page, const Study& study, const std::string& axis) {
-  const std::vector<SweepPanel> sweeps = sweep_along(study, axis);
-  std::string title = "Against " + axis;
-  std::vector<const Metric*> open{&metrics::time, &metrics::tail_latency};
-  std::vector<const Metric*> folded{&metrics::high_latency, &metrics::median_latency,
-                                    &metrics::tail_pause};
-  if (axis == heap_axis) {
-    title = "Heap size";
-    folded.insert(folded.begin(),
-                  {&metrics::wall_overhead, &metrics::cpu_overhead, &metrics::longest_interruption,
-                   &metrics::peak_heap, &metrics::leaked});
-  } else if (axis == threads_axis) {
-    title = "Thread scaling";
-    open.insert(open.begin(), &metrics::allocation_rate);
-    folded.insert(folded.begin(), &metrics::longest_interruption);
-  } else {
-    open.insert(open.end(), {&metrics::longest_interruption, &metrics::leaked});
-    folded.insert(folded.begin(), {&metrics::peak_heap, &metrics::cpu_overhead});
+void add_sweep_figures(Page& page, std::span<const SweepPanel> sweeps, const std::string& axis,
+                       const Metric& metric, bool is_folded) {
+  std::vector<Panel> panels;
+  for (const SweepPanel& sweep : sweeps) {
+    const auto is_paced = [](const Stop& stop) { return stop.where->serves_requests(); };
+    if (metric.kind == Metric::Kind::speed && std::ranges::any_of(sweep.stops, is_paced)) continue;
+    Panel panel = metric_panel(sweep, axis, metric);
+    if (shows_something(panel) || &metric == &metrics::time) panels.push_back(std::move(panel));
   }
-  page.section(title);
-  page.paragraph(
-      "Means carry 95% confidence intervals; percentiles and maxima are over all invocations. "
-      "A cross at the top marks a collector that ran out of memory, crashed or timed out.");
-  const auto add = [&](const Metric& metric, bool is_folded) {
-    std::vector<Panel> panels;
-    for (const SweepPanel& sweep : sweeps) {
-      const auto is_paced = [](const Stop& stop) { return stop.where->serves_requests(); };
-      if (metric.kind == Metric::Kind::speed && std::ranges::any_of(sweep.stops, is_paced))
-        continue;
-      Panel panel = metric_panel(sweep, axis, metric);
-      if (shows_something(panel) || &metric == &metrics::time) panels.push_back(std::move(panel));
-    }
-    if (panels.empty()) return;
-    const std::string name = std::string{metric.name} + " against " + axis;
-    if (is_folded) page.begin_fold(name);
-    page.figures(name, 3, std::move(panels));
-    if (is_folded) page.end_fold();
-  };
-  for (const Metric* metric : open) add(*metric, false);
-  for (const Metric* metric : folded) add(*metric, true);
+  if (panels.empty()) return;
+  const std::string name = std::string{metric.name} + " against " + axis;
+  if (is_folded) page.begin_fold(name);
+  page.figures(name, 3, std::move(panels));
+  if (is_folded) page.end_fold();
 }
 
-}  // namespace
-
-void add_sweeps(Page& page, const Study& study) {
+void add_sweeps(Page& page, const Study& study, std::span<const std::string> shown) {
   std::set<std::string> axes;
   for (const Case& one : study.cases) {
     for (const auto& [name, value] : one.conditions) axes.insert(name);
@@ -200,6 +186,7 @@ void add_sweeps(Page& page, const Study& study) {
       for (const auto& [name, value] : cell.settings) axes.insert(name);
     }
   }
+  for (const std::string& axis : shown) axes.erase(axis);
   for (const std::string& axis : {heap_axis, threads_axis}) {
     if (axes.erase(axis) > 0) add_sweep(page, study, axis);
   }

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "experiments/figures/thinning.hpp"
 #include "experiments/report/metrics.hpp"
 #include "experiments/report/sections.hpp"
 #include "experiments/report/wording.hpp"
@@ -62,6 +63,22 @@ void add_percentile_table(Page& page, const Study& study, std::string_view title
     for (const double fraction : {0.5, 0.9, 0.99, 0.999, 0.9999})
       row.push_back(milliseconds_text(samples.percentile(fraction)));
     row.push_back(milliseconds_text(samples.max()));
+    return row;
+  });
+}
+
+void add_lag_table(Page& page, const Study& study) {
+  const TableRow columns{"samples", "outlived the run (%)", "p50 (KiB)", "p99 (KiB)", "p50 (ms)",
+                         "p99 (ms)"};
+  add_cell_table(page, study, "reclamation lag", columns, [](const Case&, const Cell& cell) {
+    const LagDistribution lags = pooled_lags(cell);
+    if (lags.count() == 0) return TableRow{};
+    TableRow row{std::to_string(lags.count()), number_text(100 * lags.share_outliving_run())};
+    for (const double fraction : {0.5, 0.99}) {
+      const std::optional<Bytes> size = lags.allocated(fraction);
+      row.push_back(size ? number_text(mebibytes(*size) * 1024) : no_value);
+    }
+    for (const double fraction : {0.5, 0.99}) row.push_back(milliseconds_text(lags.time(fraction)));
     return row;
   });
 }
@@ -130,6 +147,7 @@ void add_tables(Page& page, const Study& study) {
   add_percentile_table(page, study, "stalls", &Cell::stalls);
   add_percentile_table(page, study, "time to safepoint", &Cell::safepoints);
   add_percentile_table(page, study, "request latency", &Cell::latencies);
+  add_lag_table(page, study);
   add_counter_table(page, study, "collectors' counters",
                     [](const Iteration& run) -> const Counts& { return run.timeline.counters; });
   add_counter_table(page, study, "hardware counters",

@@ -33,6 +33,15 @@ std::string_view status_name(Status status);
 /// As `depth=16 rounds=8`.
 std::string assignments_text(const Assignments& assignments);
 
+/// How long one dead object waited to be reclaimed.
+struct Lag {
+  Duration time{};
+  /// By all threads, meanwhile.
+  Bytes allocated;
+  /// It was still waiting when the workload ended. The other two are zero then.
+  bool outlived_run = false;
+};
+
 /// One execution of a workload on an empty heap.
 struct Iteration {
   /// `ok` or `oom`. After `oom`, the other fields tell how far the run got.
@@ -50,6 +59,8 @@ struct Iteration {
   /// Such as "instructions"; empty where the kernel allows none.
   std::map<std::string, std::uint64_t> hardware_counters;
   Timeline timeline;
+  /// Of a sample of objects, in an iteration that counts.
+  std::vector<Lag> lags;
 };
 
 /// Another runtime that ran in place of one of gclab's collectors.
@@ -72,7 +83,7 @@ struct Invocation {
   int warmup = 0;
   /// Whether its counters come from an untimed iteration after it, which counts more.
   bool counted = false;
-  /// Empty for gclab's own collectors.
+  /// Empty for what runs in this program: gclab's collectors, and native:shared_ptr.
   Peer peer;
   Provenance provenance;
 };

@@ -118,6 +118,13 @@ inline constexpr auto fields<Timeline> = std::tuple{
 };
 
 template <>
+inline constexpr auto fields<Lag> = std::tuple{
+    Field{"time", &Lag::time},
+    Field{"allocated", &Lag::allocated},
+    Field{"outlived_run", &Lag::outlived_run},
+};
+
+template <>
 inline constexpr auto fields<Iteration> = std::tuple{
     Field{"status", &Iteration::status},
     Field{"failure", &Iteration::failure},
@@ -132,6 +139,7 @@ inline constexpr auto fields<Iteration> = std::tuple{
     Field{"leaked_at_exit", &Iteration::leaked_at_exit},
     Field{"hardware_counters", &Iteration::hardware_counters},
     Field{"timeline", &Iteration::timeline},
+    Field{"lags", &Iteration::lags},
 };
 
 template <>

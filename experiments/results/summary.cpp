@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "experiments/results/checksums.hpp"
+#include "experiments/results/lag_distribution.hpp"
 #include "experiments/statistics/breakdown.hpp"
 #include "experiments/statistics/distribution.hpp"
 
@@ -48,6 +49,20 @@ Figures latency_figures(const Timeline& timeline) {
           {"p99", milliseconds(latencies.percentile(0.99))},
           {"p99.9", milliseconds(latencies.percentile(0.999))},
           {"max", milliseconds(latencies.max())}};
+}
+
+/// Empty if lag was not measured. A percentile is null if its object outlived the run.
+Figures lag_figures(const Iteration& iteration) {
+  const LagDistribution lags{iteration.lags};
+  if (lags.count() == 0) return Figures::object();
+  Figures figures{{"samples", lags.count()}, {"outlived_run", lags.share_outliving_run()}};
+  for (const auto& [name, fraction] : {std::pair{"p50", 0.5}, {"p99", 0.99}}) {
+    const std::optional<Bytes> size = lags.allocated(fraction);
+    const std::optional<Duration> time = lags.time(fraction);
+    figures[std::string{name} + "_bytes"] = size ? Figures(size->count) : Figures();
+    figures[std::string{name} + "_s"] = time ? Figures(seconds(*time)) : Figures();
+  }
+  return figures;
 }
 
 void append_cells(CsvRow& row, const std::string& prefix, const Figures& figures) {
@@ -99,6 +114,7 @@ CsvRow to_csv_row(const Invocation& invocation) {
   append_cells(row, "option.", configuration.options);
   if (invocation.status == Status::ok) {
     append_cells(row, "latency_ms.", latency_figures(iteration.timeline));
+    append_cells(row, "lag.", lag_figures(iteration));
     append_cells(row, "counter.", iteration.timeline.counters);
     append_cells(row, "hardware.", iteration.hardware_counters);
   }

@@ -1,4 +1,4 @@
-gclab_library(runner gclab_collectors gclab_workloads gclab_counters)
+gclab_library(runner gclab_collectors gclab_workloads gclab_counters gclab_lag)
 
 # The workloads are compiled once for each collector, and once for checked mode.
 function(gclab_compile_workloads header mutator)

@@ -16,6 +16,7 @@ namespace gclab {
 class Program {
  public:
   virtual ~Program() = default;
+  virtual bool tells_of_deaths() const = 0;
   virtual void set_up(CheckedMutator& main) = 0;
   virtual ManagedThread start(Heap& heap, const std::string& name, Worker& worker) = 0;
 };
@@ -24,6 +25,10 @@ template <Workload W, Mutator M>
 class ProgramFor final : public Program {
  public:
   ProgramFor(const Settings& parameters, int threads) : workload_(parameters, threads) {}
+
+  bool tells_of_deaths() const override {
+    return requires { W::tells_of_deaths; };
+  }
 
   void set_up([[maybe_unused]] CheckedMutator& main) override {
     if constexpr (requires { workload_.set_up(main); }) workload_.set_up(main);

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "experiments/counters/hardware_counters.hpp"
+#include "experiments/lag/lag_meter.hpp"
 #include "experiments/runner/program.hpp"
 #include "runtime/reachability.hpp"
 
@@ -24,17 +25,6 @@ std::jthread watch_progress(Recorder& recorder, const Observation& observation) 
       observation.on_progress({recorder.now(), recorder.allocated(), recorder.pauses()});
     }
   }};
-}
-
-/// Not from getrusage, whose figure includes the process that this one was forked from.
-Bytes peak_resident_size() {
-  std::ifstream status{"/proc/self/status"};
-  std::string word;
-  while (status >> word && word != "VmHWM:") {
-  }
-  std::uint64_t kibibytes = 0;
-  status >> kibibytes;
-  return 1_KiB * kibibytes;
 }
 
 /// One iteration, from an empty heap to an empty heap.
@@ -78,16 +68,18 @@ class Execution {
         parameters, configuration.threads);
   }
 
-  HeapConfig heap_config() const {
+  HeapConfig heap_config() {
+    const bool measures_lag =
+        observation_.count && observation_.observer == nullptr && program_->tells_of_deaths();
     return {.size = configuration_.heap,
             .gc_threads = configuration_.gc_threads,
             .options = configuration_.options,
             .touch = true,
             .record_spans = observation_.record_spans,
-            .walkable = observation_.verify,
+            .walkable = observation_.verify || measures_lag,
             .poison_free_memory = observation_.verify,
             .collect_every = observation_.collect_every,
-            .observer = observation_.observer};
+            .observer = measures_lag ? &lag_meter_ : observation_.observer};
   }
 
   void run_threads() {
@@ -128,6 +120,7 @@ class Execution {
     Timeline& timeline = result_.timeline = heap_.recorder().timeline();
     timeline.length = result_.wall;
     timeline.counters = heap_.collector().counters();
+    result_.lags = lag_meter_.lags();
     result_.allocated = heap_.recorder().allocated();
     result_.peak_heap = std::ranges::max(timeline.occupancy, {}, &Occupancy::used).used;
     for (const Collection& collection : timeline.collections) {
@@ -182,6 +175,7 @@ class Execution {
   const Configuration& configuration_;
   const Observation& observation_;
   std::unique_ptr<Program> program_;
+  LagMeter lag_meter_;
   Heap heap_;
   CheckedMutator main_;
   std::vector<Worker> workers_;
@@ -189,6 +183,17 @@ class Execution {
 };
 
 }  // namespace
+
+/// Not from getrusage, whose figure includes the process that this one was forked from.
+Bytes peak_resident_size() {
+  std::ifstream status{"/proc/self/status"};
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  std::uint64_t kibibytes = 0;
+  status >> kibibytes;
+  return 1_KiB * kibibytes;
+}
 
 Iteration run_iteration(const Configuration& configuration, const Observation& observation) {
   return Execution{configuration, observation}.run();

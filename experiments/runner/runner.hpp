@@ -31,7 +31,8 @@ struct Progress {
 struct Observation {
   bool is_checked() const { return verify || count; }
 
-  /// Runs on the checked mutator, which counts stores. Far too slow to time.
+  /// Runs on the checked mutator, which counts stores, and measures reclamation lag if the
+  /// workload tells of deaths and there is no other observer. Far too slow to time.
   bool count = false;
   /// Checked mode, and what HeapConfig says of the next two.
   bool verify = false;
@@ -41,6 +42,9 @@ struct Observation {
   /// Called a few times a second while the mutators run.
   std::function<void(const Progress&)> on_progress;
 };
+
+/// Of this process, so far.
+Bytes peak_resident_size();
 
 /// Runs the workload once on a new heap. Running out of memory is a result, not an exception.
 /// Throws InputError for a configuration that cannot run.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "experiments/configuration/limits.hpp"
+#include "experiments/peers/native.hpp"
 #include "experiments/runner/runner.hpp"
 #include "runtime/errors.hpp"
 
@@ -51,6 +52,10 @@ Invocation find_min_heap(Bytes first_guess, Bytes largest,
 
 Invocation find_min_heap(Configuration configuration,
                          const std::function<Invocation(const Configuration&)>& run) {
+  if (configuration.collector == native::collector_name) {
+    throw InputError{configuration.collector +
+                     " has no heap to bound; compare and bench show its peak memory"};
+  }
   return find_min_heap(live_size_of(configuration), max_heap(), [&](Bytes heap) {
     configuration.heap = heap;
     try {

@@ -1,0 +1,1 @@
+gclab_library(lag gclab_workloads)

@@ -1,0 +1,103 @@
+// Counting against tracing: every cost of a collector side by side, against the share of cycles
+// and against their length.
+
+#include <algorithm>
+#include <array>
+
+#include "experiments/report/sections.hpp"
+#include "experiments/report/sweeps.hpp"
+#include "experiments/report/wording.hpp"
+
+namespace gclab::presentation {
+namespace {
+
+const std::string share_axis = "cyclic";
+const std::string length_axis = "length";
+/// The ways to collect cycles are the series here, so they need no sweep of their own.
+const std::string method_axis = "cycles";
+
+/// One sweep from the middle of the suite, with a panel for each cost.
+void add_cycle_overview(Page& page, std::span<const SweepPanel> sweeps, const std::string& axis) {
+  const SweepPanel& sweep = sweeps[sweeps.size() / 2];
+  Figure figure{.name = "cycle study against " + axis, .title = sweep.title, .columns = 3};
+  for (const Metric* metric : {&metrics::time, &metrics::longest_interruption, &metrics::peak_heap,
+                               &metrics::leaked, &metrics::median_lag, &metrics::tail_lag}) {
+    Panel panel = metric_panel(sweep, axis, *metric);
+    panel.title.clear();
+    panel.x.label = axis == share_axis ? "rings among the chains (%)" : "nodes in a chain";
+    if (shows_something(panel) || metric == &metrics::time) figure.panels.push_back(panel);
+  }
+  figure.legend = legend_of(figure.panels);
+  page.figure(std::move(figure));
+}
+
+void add_cycle_sweep(Page& page, const Study& study, const std::string& axis) {
+  const std::vector<SweepPanel> sweeps = sweep_along(study, axis);
+  if (sweeps.empty()) return;
+  add_cycle_overview(page, sweeps, axis);
+  for (const Metric* metric :
+       {&metrics::time, &metrics::cpu_time, &metrics::longest_interruption,
+        &metrics::tail_interruption, &metrics::peak_heap, &metrics::leaked, &metrics::median_lag,
+        &metrics::tail_lag, &metrics::median_lag_time}) {
+    add_sweep_figures(page, sweeps, axis, *metric, true);
+  }
+}
+
+/// The mean of a counter, or zero.
+double mean_count(const Cell& cell, const std::string& counter) {
+  const auto count = [&](const Iteration& run) {
+    const auto found = run.timeline.counters.find(counter);
+    return found == run.timeline.counters.end() ? 0 : static_cast<double>(found->second);
+  };
+  return estimate_mean(cell.samples(count)).value;
+}
+
+void add_counting_table(Page& page, const Study& study) {
+  constexpr std::array per_object{"increments", "decrements", "candidates", "cycle_visits"};
+  constexpr std::array mechanisms{"bytes_freed_young", "bytes_freed_by_counts",
+                                  "bytes_freed_by_trial_deletion", "bytes_freed_by_backup_trace"};
+  Table table{{"case", "collector", "increments", "decrements", "candidates", "visits", "young (%)",
+               "counts (%)", "trial deletion (%)", "backup trace (%)"},
+              2};
+  for (const Case& one : study.cases) {
+    for (const Cell& cell : one.cells) {
+      const double objects = mean_count(cell, "objects");
+      if (!cell.finished() || objects == 0) continue;
+      std::vector<std::string>& row = table.rows.emplace_back();
+      row = {one.name, cell.subject.name};
+      for (const char* name : per_object) {
+        row.push_back(number_text(mean_count(cell, name) / objects));
+      }
+      for (const char* name : mechanisms) {
+        row.push_back(
+            number_text(100 * mean_count(cell, name) / mean_count(cell, "bytes_allocated")));
+      }
+    }
+  }
+  if (table.rows.empty()) return;
+  page.begin_fold("what counting does");
+  page.paragraph(
+      "Operations for each object allocated, where visits are those of cycle detection; then the "
+      "share of the allocated bytes that each mechanism had freed when the workload ended.");
+  page.table(table);
+  page.end_fold();
+}
+
+}  // namespace
+
+std::vector<std::string> add_cycle_study(Page& page, const Study& study) {
+  if (sweep_along(study, share_axis).empty()) return {};
+  page.section("Counting against tracing");
+  page.paragraph(sweep_note);
+  page.paragraph(
+      "Lag is what the program allocates between an object's death and its reclamation, in a "
+      "separate untimed run. One under 1 KiB is drawn at 1 KiB; none is drawn where the object at "
+      "that percentile outlived the run. native:shared_ptr has larger objects, and no bound on its "
+      "heap.");
+  add_cycle_sweep(page, study, share_axis);
+  add_cycle_sweep(page, study, length_axis);
+  add_counting_table(page, study);
+  return {share_axis, length_axis, method_axis};
+}
+
+}  // namespace gclab::presentation

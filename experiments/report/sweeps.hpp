@@ -1,0 +1,43 @@
+#pragma once
+
+// Figures of one metric against one swept condition or setting, with a panel for each case.
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "experiments/report/metrics.hpp"
+#include "experiments/report/page.hpp"
+
+namespace gclab::presentation {
+
+inline constexpr std::string_view sweep_note =
+    "Means carry 95% confidence intervals; percentiles and maxima are over all invocations. "
+    "A cross at the top marks a collector that ran out of memory, crashed or timed out.";
+
+/// A cell's place in a sweep.
+struct Stop {
+  std::string value;
+  std::string series;
+  const Case* where = nullptr;
+  const Cell* cell = nullptr;
+};
+
+/// Cells that differ only in their system and along one axis.
+struct SweepPanel {
+  std::string title;
+  std::vector<Stop> stops;
+};
+
+std::vector<SweepPanel> sweep_along(const Study& study, const std::string& axis);
+
+Panel metric_panel(const SweepPanel& sweep, const std::string& axis, const Metric& metric);
+
+/// Whether any value is above zero.
+bool shows_something(const Panel& panel);
+
+void add_sweep_figures(Page& page, std::span<const SweepPanel> sweeps, const std::string& axis,
+                       const Metric& metric, bool is_folded);
+
+}  // namespace gclab::presentation

@@ -1,0 +1,2 @@
+gclab_tests(cycles gclab_peers gclab_report)
+add_dependencies(cycles_tests gclab)
