@@ -162,9 +162,7 @@ class Checker {
     Tally& tally = result_.tally;
     if (verdict.kind == Verdict::Kind::refused) last_refusal_ = verdict.message;
     ++(verdict.kind == Verdict::Kind::refused ? tally.skipped : cases_of_its_kind);
-    tally.effort.steps += verdict.effort.steps;
-    tally.effort.collections += verdict.effort.collections;
-    tally.effort.times_out_of_memory += verdict.effort.times_out_of_memory;
+    tally.effort.add(verdict.effort);
     return verdict.kind == Verdict::Kind::fault;
   }
 

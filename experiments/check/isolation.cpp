@@ -10,22 +10,38 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <iomanip>
+#include <sstream>
 
 #include "experiments/process/descriptor.hpp"
 #include "experiments/verify/fault.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/heap.hpp"
 
 namespace gclab::check {
 namespace {
 
 constexpr int refusal_exit_code = 2;
 
+std::string write_effort(const Effort& effort) {
+  std::ostringstream text;
+  text << effort.steps << ' ' << effort.collections << ' ' << effort.times_out_of_memory;
+  for (const auto& [name, count] : effort.counters) text << ' ' << std::quoted(name) << count;
+  return text.str();
+}
+
+Effort read_effort(std::istringstream text) {
+  Effort effort;
+  text >> effort.steps >> effort.collections >> effort.times_out_of_memory;
+  for (std::string name; text >> std::quoted(name);) text >> effort.counters[name];
+  return effort;
+}
+
 [[noreturn]] void live_as_child(const std::function<Effort()>& body, Duration patience,
                                 const Descriptor& result) {
   const FaultReporter reporter{"", {.patience = patience, .mutators = true}};
   try {
-    const Effort effort = body();
-    result.write({reinterpret_cast<const char*>(&effort), sizeof effort});
+    result.write(write_effort(body()));
     _exit(0);
   } catch (const InputError& error) {
     std::fputs(error.what(), stderr);
@@ -38,6 +54,17 @@ constexpr int refusal_exit_code = 2;
 }
 
 }  // namespace
+
+void Effort::add(const Effort& more) {
+  steps += more.steps;
+  collections += more.collections;
+  times_out_of_memory += more.times_out_of_memory;
+  for (const auto& [name, count] : more.counters) counters[name] += count;
+}
+
+void Effort::add(const Heap& heap) {
+  add({.collections = heap.collections(), .counters = heap.collector().counters()});
+}
 
 Verdict run_isolated(const std::function<Effort()>& body, Duration patience) {
   const Descriptor errors{memfd_create("errors", 0), "memfd_create"};
@@ -61,9 +88,9 @@ Verdict run_isolated(const std::function<Effort()>& body, Duration patience) {
     verdict.message += fmt::format("gclab: fault: crash: {}\n", strsignal(WTERMSIG(status)));
   } else if (WEXITSTATUS(status) == refusal_exit_code) {
     verdict.kind = Verdict::Kind::refused;
-  } else if (effort.size() == sizeof(Effort)) {
+  } else if (!effort.empty()) {
     verdict.kind = Verdict::Kind::passed;
-    effort.copy(reinterpret_cast<char*>(&verdict.effort), sizeof(Effort));
+    verdict.effort = read_effort(std::istringstream{effort});
   } else if (WEXITSTATUS(status) != fault_exit_code) {
     verdict.message += fmt::format("gclab: fault: exit with code {}\n", WEXITSTATUS(status));
   }

@@ -4,13 +4,19 @@
 #include <functional>
 #include <string>
 
-#include "runtime/units.hpp"
+#include "runtime/collector.hpp"
 
 namespace gclab::check {
 
 /// What cases have exercised.
 struct Effort {
+  void add(const Effort& more);
+  /// What the heap has counted.
+  void add(const Heap& heap);
+
   std::uint64_t steps = 0, collections = 0, times_out_of_memory = 0;
+  /// The collector's own, which show whether its rare paths were taken.
+  Counters counters;
 };
 
 struct Verdict {

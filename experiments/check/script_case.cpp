@@ -15,16 +15,6 @@ namespace {
 /// A hang takes its whole patience to show each time, so shrinking one has to give up early.
 constexpr std::chrono::seconds shrinking_time{30};
 
-class CountingVerifier : public Verifier {
- public:
-  void after_collection(StoppedWorld& world, CollectionKind done) override {
-    ++collections;
-    Verifier::after_collection(world, done);
-  }
-
-  std::uint64_t collections = 0;
-};
-
 /// The interpreter starts its messages with "NAME:LINE: ".
 std::size_t line_blamed(const OutOfMemory& failure, const Stage& stage) {
   return std::stoull(std::string{failure.what()}.substr(stage.name.size() + 1));
@@ -40,7 +30,7 @@ bool is_excused(const Stage& stage, const Script& script, std::size_t line) {
 }
 
 Effort play_here(const Stage& stage, const Script& script) {
-  CountingVerifier verifier;
+  Verifier verifier;
   play::PlayOptions options{.name = stage.name, .heap = stage.heap};
   verifier.install(options.heap);
   options.complain = [](std::string_view lines) {
@@ -65,7 +55,7 @@ Effort play_here(const Stage& stage, const Script& script) {
   effort.steps =
       std::ranges::count_if(std::span{script.lines}.first(lines),
                             [](const Script::Line& line) { return line.step.has_value(); });
-  effort.collections = verifier.collections;
+  effort.add(session.objects().heap());
   return effort;
 }
 

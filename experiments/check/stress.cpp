@@ -28,6 +28,17 @@ void sometimes_yield() {
   if (draw > 0 && draw <= 8) std::this_thread::yield();
 }
 
+Ref<RefArray<Object>, CheckedMutator> fill_heap(CheckedMutator& mutator, int percent) {
+  constexpr std::size_t pieces = 64;
+  const Bytes piece = mutator.heap().config().size * percent / 100 / pieces;
+  const Root held{mutator, make_array<Field<Object>>(mutator, pieces)};
+  for (std::size_t index = 0; index < pieces; ++index) {
+    const auto array = make_array<char>(mutator, piece.count);
+    mutator.store(held, index, array);
+  }
+  return held.get();
+}
+
 class Stress {
  public:
   Stress(CheckedMutator& main, const StressPlan& plan)
@@ -78,6 +89,10 @@ class Stress {
   /// Most cells have several references to them, so that workers meet. Each round makes an old
   /// array point at young cells, and leaves garbage between the survivors.
   void churn_ballast() {
+    const Root filling{main_, fill_heap(main_, plan_.percent_filled)};
+    // The second collection finds that nothing new survives, so the ballast comes as a surprise.
+    for (int times = 0; times < 2; ++times) main_.collect();
+
     const Root cells{main_, make_array<Field<Cell>>(main_, plan_.ballast)};
     const auto any = [&] {
       return main_.load(cells, random_.below(static_cast<int>(plan_.ballast)));
@@ -109,14 +124,8 @@ class Stress {
 
 /// Finds a collector that loses free memory, though it lists no object there.
 void check_heap_is_usable_again(CheckedMutator& main) {
-  constexpr std::size_t pieces = 64;
-  const Bytes piece = main.heap().config().size / 8 / pieces;
   try {
-    const Root held{main, make_array<Field<Object>>(main, pieces)};
-    for (std::size_t index = 0; index < pieces; ++index) {
-      const auto array = make_array<char>(main, piece.count);
-      main.store(held, index, array);
-    }
+    fill_heap(main, 12);
   } catch (const OutOfMemory& failure) {
     report_fault({fmt::format("with all its data dropped, the heap is still {}", failure.what())});
   }
@@ -141,7 +150,8 @@ StressPlan plan_stress(std::uint64_t round, std::uint64_t seed) {
       break;
     case 1:
       plan.name = "parallel collections";
-      plan.heap.size = one_of({6_MiB, 8_MiB, 16_MiB});
+      plan.heap.size = one_of({3_MiB, 4_MiB, 8_MiB});
+      plan.percent_filled = one_of({0, 0, 35, 58, 61});
       plan.heap.gc_threads = one_of({2, 3, 4});
       plan.threads = 2;
       plan.steps = 2'000;
@@ -152,7 +162,7 @@ StressPlan plan_stress(std::uint64_t round, std::uint64_t seed) {
       plan.heap.size = one_of({1_MiB, 2_MiB, 3_MiB});
       plan.table_length = one_of({64, 400});
       plan.largest_data = plan.heap.size / one_of({2, 8, 32});
-      plan.ballast = one_of({0, 0, 5'000});
+      plan.ballast = one_of({0, 9'000});
       break;
     default:
       plan.name = "a crowd";
@@ -184,7 +194,7 @@ Effort run_stress(const CollectorType& collector, const StressPlan& plan) {
   if (heap.traits().reclaims_cycles) check_heap_is_usable_again(main);
   main.collect(CollectionKind::full, true);
   heap.inspect(main, [&](StoppedWorld& world) { verifier.check_now(world); });
-  effort.collections = heap.collections();
+  effort.add(heap);
   return effort;
 }
 

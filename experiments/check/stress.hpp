@@ -21,6 +21,8 @@ struct StressPlan {
   Bytes largest_data = 4_KiB;
   /// Cells in a dense graph, to make collections long enough to go parallel.
   std::uint32_t ballast = 0;
+  /// So much of the heap is filled before the ballast comes, so that its copies may find no room.
+  int percent_filled = 0;
 };
 
 /// Each kind in turn, as `round` counts up.

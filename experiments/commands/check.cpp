@@ -81,6 +81,8 @@ class CheckCommand : public Command {
     row(tally.effort.collections, "collections verified");
     row(tally.effort.times_out_of_memory, "times out of memory, with good reason");
     row(tally.skipped, "cases skipped: the collector refused their heap or options");
+    if (!tally.effort.counters.empty()) fmt::print("The collector counted:\n");
+    for (const auto& [name, count] : tally.effort.counters) fmt::print("{:>12}  {}\n", count, name);
   }
 
   ConfigurationFlags flags_;
