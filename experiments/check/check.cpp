@@ -37,8 +37,9 @@ std::string any_value(const Setting& setting, Random& random) {
 
 std::string flags_of(const Assignments& options) {
   std::string flags;
-  for (const auto& [name, value] : options)
-    flags += " --option " + shell_quoted(name + '=' + value);
+  for (const auto& [name, value] : options) {
+    flags += " --option " + shell_quoted(fmt::format("{}={}", name, value));
+  }
   return flags;
 }
 

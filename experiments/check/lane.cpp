@@ -71,6 +71,7 @@ void Lane::step(CheckedMutator& mutator) {
 void Lane::check_everything(CheckedMutator& mutator) {
   std::vector<bool> is_seen(shadow_nodes_.size());
   std::vector<CellRef> pending;
+  pending.reserve(plan_.table_length);
   for (std::size_t index = 0; index < plan_.table_length; ++index) {
     pending.push_back(entry(mutator, index));
   }

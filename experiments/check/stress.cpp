@@ -89,7 +89,12 @@ class Stress {
   /// Most cells have several references to them, so that workers meet. Each round makes an old
   /// array point at young cells, and leaves garbage between the survivors.
   void churn_ballast() {
-    const Root filling{main_, fill_heap(main_, plan_.percent_filled)};
+    Root<RefArray<Object>, CheckedMutator> filling{main_};
+    try {
+      filling = fill_heap(main_, plan_.percent_filled);
+    } catch (const OutOfMemory& failure) {
+      judge_out_of_memory(main_.heap(), failure);
+    }
     // The second collection finds that nothing new survives, so the ballast comes as a surprise.
     for (int times = 0; times < 2; ++times) main_.collect();
 
