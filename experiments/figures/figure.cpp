@@ -23,14 +23,21 @@ std::vector<LegendEntry> legend_of(const std::vector<Panel>& panels) {
       }
     }
   }
-  // A collector that never finished has no line to explain the colour of its crosses.
+  // A cross has only a colour. That names its system only if the system's own line, and no other,
+  // has the colour too.
+  const std::vector<LegendEntry> lines = legend;
+  bool has_unnamed_cross = false;
   for (const Series* series : failures) {
     const auto colour = [](const LegendEntry& entry) { return entry.style.colour; };
-    if (std::ranges::count(legend, series->style.colour, colour) == 0) {
+    if (std::ranges::count(lines, series->style.colour, colour) == 1 &&
+        std::ranges::find(lines, series->style.colour, colour)->style.shape ==
+            series->style.shape) {
+      has_unnamed_cross = true;
+    } else if (std::ranges::count(legend, series->name, &LegendEntry::text) == 0) {
       legend.push_back({series->name, Mark::failure, series->style});
     }
   }
-  if (!failures.empty()) legend.push_back({"did not finish", Mark::failure});
+  if (has_unnamed_cross) legend.push_back({"did not finish", Mark::failure});
   return legend;
 }
 
