@@ -186,8 +186,9 @@ TEST(Workloads, EachLiveSizeIsWithinFivePercentOfTheMeasuredPeak) {
   expect_live_size_to_be_the_peak(configure("pipeline", "backlog=30 batch=50 ops=100"), 100);
   expect_live_size_to_be_the_peak(configure("server", "entries=3000 rate=1000000 requests=50"),
                                   500);
+  // Enough stops for one to draw a tree of the full depth.
   expect_live_size_to_be_the_peak(
-      configure("safepoints", "depth=8 stops=2 frequent=0 rare=0 sleepers=0"), 20);
+      configure("safepoints", "depth=6 stops=30 frequent=0 rare=0 sleepers=0"), 5);
 }
 
 }  // namespace
