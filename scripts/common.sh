@@ -11,7 +11,7 @@ build_packages=(g++ cmake ninja-build pkg-config libtbb-dev libjemalloc-dev libb
   libgtest-dev libgmock-dev librapidcheck-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
   libfmt-dev libboost-math-dev libjs-dygraphs)
 test_packages=(graphviz spin chromium slurm-wlm munge libnss-wrapper)
-lint_packages=(clang-format clang-tidy-19 shellcheck node-typescript)
+lint_packages=(clang-format clang-tidy-19 libclang-rt-19-dev shellcheck node-typescript)
 # Any gnuplot and any JDK will do, and Debian's gnuplots exclude each other.
 command -v gnuplot >/dev/null || build_packages+=(gnuplot-nox)
 command -v javac >/dev/null || test_packages+=(default-jdk-headless)
