@@ -67,24 +67,6 @@ void Heap::shrink_tables() {
   references_.dictionary().shrink();
 }
 
-ObjectRef Heap::allocate(Thread& self, Header header, std::uint64_t length) {
-  self.checkpoint({});
-  const Layout& layout = header.layout();
-  const bool is_array = layout.element_size != 0;
-  const Bytes size = ObjectRef::array_size(layout, length);
-  if (is_array && std::max(size, Bytes{length}) > Thread::piece_size) {
-    return self.allocate_long_array(header, length);
-  }
-  const Address address = self.local().allocate(size);
-  if (!address) return self.allocate_zeroed(header, length, {});
-  std::memset(address.as(), 0, size.count);
-  const ObjectRef object = ObjectRef::at(address);
-  object.private_header() = header;
-  if (is_array) object.array_length() = static_cast<std::uint32_t>(length);
-  self.local().on_new(object);
-  return object;
-}
-
 void Heap::collect(Thread& self, CollectionKind kind, Cause cause, bool clear_soft_references) {
   if (!traits().reclaims) return;
   if (kind == CollectionKind::full && cause == Cause::explicit_request &&

@@ -91,8 +91,6 @@ class Heap {
   /// Stops the world without collecting, and records no pause. For tools and tests.
   void inspect(Thread& self, const std::function<void(StoppedWorld&)>& look);
 
-  /// A zeroed object, for runtime code that does not know the mutator's type. A safepoint.
-  static ObjectRef allocate(Thread& self, Header header, std::uint64_t length = 0);
   /// A heap has one set at most; null removes it. The caller is a running mutator.
   void set_native_tables(NativeTables* tables);
   /// A root of kind `thread`, which ends with its thread.

@@ -14,7 +14,7 @@
 
 namespace gclab {
 
-constinit std::array<Layout, max_types> layout_table{};
+std::array<Layout, max_types> layout_table{};
 
 namespace {
 

@@ -25,8 +25,8 @@ class ManagedThread {
           try {
             M mutator{heap, name};
             body(mutator);
-          } catch (
-              const Cancelled&) {  // NOLINT(bugprone-empty-catch): another thread has the cause
+          } catch (const Cancelled&) {
+            return;  // The thread that failed has given the cause.
           } catch (...) {
             heap.cancel(std::current_exception());
           }

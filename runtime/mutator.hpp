@@ -162,26 +162,6 @@ class BasicMutator final : public Thread {
     return object;
   }
 
-  /// For types registered at run time too. `length` is for arrays.
-  [[gnu::always_inline]] ObjectRef allocate(Header header, Bytes size, bool is_array, bool is_data,
-                                            std::uint64_t length) {
-    if constexpr (checked) checkpoint({});
-    const bool is_long = is_array && (length > piece_size.count || size > piece_size);
-    if (is_long) [[unlikely]] {
-      return allocate_long_array(header, length);
-    }
-    const Address address = is_data ? barriers().allocate_data(size) : barriers().allocate(size);
-    if (!address) [[unlikely]] {
-      return allocate_zeroed(header, length, {});
-    }
-    zero(address, size);
-    address.as<Object>()->header = header;
-    if (is_array) address.as<Array<char>>()->length = static_cast<std::uint32_t>(length);
-    const ObjectRef object = ObjectRef::at(address);
-    barriers().on_new(object);
-    return object;
-  }
-
  private:
   template <class T>
   static Slot& field(Address object, std::size_t index) {
@@ -191,22 +171,6 @@ class BasicMutator final : public Thread {
   static Slot& element(const Pointer auto& array, std::size_t index) {
     if constexpr (checked) invariant(index < array->length, "an index lies inside its array");
     return (*array)[index].raw();
-  }
-
-  /// Sizes of small arrays vary unpredictably, so they take a fixed number of overlapping stores.
-  [[gnu::always_inline]] static void zero(Address object, Bytes size) {
-    constexpr std::size_t width = 16;
-    constexpr std::size_t stores = 6;
-    if (size.count - width > (stores - 1) * width) return zero_long(object, size);
-#pragma GCC unroll 6
-    for (std::size_t i = 0; i < stores; ++i) {
-      std::memset(object.as() + std::min(i * width, size.count - width), 0, width);
-    }
-  }
-
-  /// Out of line, because GCC would inline it as `rep stos`, which is slow to start.
-  [[gnu::noipa]] static void zero_long(Address object, Bytes size) {
-    std::memset(object.as(), 0, size.count);
   }
 
   /// The slow path may put the object anywhere, so its fields get the full barrier.
@@ -262,16 +226,16 @@ template <class T, Mutator M, class... Initial>
 
 template <class E, Mutator M>
 [[gnu::always_inline]] inline Ref<Array<E>, M> make_array(M& mutator, std::uint64_t length) {
-  return Ref<Array<E>, M>{mutator.allocate(header_of<Array<E>>, array_size_of<E>(length), true,
-                                           !detail::is_field<E>, length)};
+  if constexpr (M::checked) mutator.poll();
+  return Ref<Array<E>, M>{mutator.allocate_sized(mutator.barriers(), header_of<Array<E>>,
+                                                 array_size_of<E>(length), true,
+                                                 !detail::is_field<E>, length)};
 }
 
 /// An instance of a type from register_type.
 template <Mutator M>
 Ref<Object, M> make(M& mutator, TypeId type, std::uint64_t length = 0) {
-  const Layout& layout = layout_of(type);
-  return Ref<Object, M>{mutator.allocate(Header::of(type), ObjectRef::array_size(layout, length),
-                                         layout.element_size != 0, !layout.has_references, length)};
+  return Ref<Object, M>{mutator.allocate_any(Header::of(type), length)};
 }
 
 }  // namespace gclab

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <functional>
 
+#include <ranges>
+
 namespace gclab {
 
 Slot& RootTable::add() {
   const std::lock_guard lock{mutex_};
   if (free_.empty()) {
     Chunk& chunk = *chunks_.emplace_back(std::make_unique<Chunk>());
-    for (auto slot = chunk.rbegin(); slot != chunk.rend(); ++slot) free_.push_back(&*slot);
+    for (Slot& slot : chunk | std::views::reverse) free_.push_back(&slot);
   }
   Slot& slot = *free_.back();
   free_.pop_back();

@@ -136,6 +136,16 @@ ObjectRef Thread::allocate_slow(Header header, std::uint64_t length, std::span<O
   return object;
 }
 
+void Thread::zero_long(Address object, Bytes size) { std::memset(object.as(), 0, size.count); }
+
+ObjectRef Thread::allocate_any(Header header, std::uint64_t length) {
+  checkpoint({});
+  const Layout& layout = header.layout();
+  const bool is_array = layout.element_size != 0;
+  return allocate_sized(local(), header, ObjectRef::array_size(layout, length), is_array,
+                        is_array && !layout.has_references, length);
+}
+
 ObjectRef Thread::allocate_zeroed(Header header, std::uint64_t length, std::span<ObjectRef> held) {
   const ObjectRef object = allocate_slow(header, length, held);
   const Layout& layout = header.layout();
@@ -146,8 +156,12 @@ ObjectRef Thread::allocate_zeroed(Header header, std::uint64_t length, std::span
 
 ObjectRef Thread::allocate_long_array(Header header, std::uint64_t length) {
   // Until it is all zeros, an array of references poses as one of numbers, which nobody scans.
-  const Header disguise = header.layout().has_references ? header_of<Array<std::uint32_t>> : header;
-  ObjectRef array = allocate_slow(disguise, length, {});
+  using Disguise = Array<std::uint32_t>;
+  const Layout& layout = header.layout();
+  const Header disguise = layout.has_references ? header_of<Disguise> : header;
+  const std::uint64_t longer_head =
+      layout.has_references ? (layout.fixed_size - Disguise::elements_offset) / sizeof(Slot) : 0;
+  ObjectRef array = allocate_slow(disguise, std::max(length, length + longer_head), {});
   {
     const Hold hold{*this, {&array, 1}};
     const Bytes size = array.size();
@@ -156,6 +170,7 @@ ObjectRef Thread::allocate_long_array(Header header, std::uint64_t length) {
       if (has_requests()) pass_safepoint();
     }
   }
+  array.array_length() = static_cast<std::uint32_t>(length);
   array.atomic_header() ^= disguise.word ^ header.word;
   return array;
 }

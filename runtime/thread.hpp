@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string>
 
@@ -34,6 +36,28 @@ class Thread : public Participant {
   static std::uint64_t safepoints_passed() { return safepoints_passed_; }
   static void expire_refs() { ++safepoints_passed_; }
 
+  /// A zeroed object of any type, for code that does not know the mutator's. A safepoint.
+  ObjectRef allocate_any(Header header, std::uint64_t length = 0);
+
+  /// The same for a caller that has the exact type of `local`, and knows the layout.
+  [[gnu::always_inline]] ObjectRef allocate_sized(auto& local, Header header, Bytes size,
+                                                  bool is_array, bool is_data,
+                                                  std::uint64_t length) {
+    if (is_array && (length > piece_size.count || size > piece_size)) [[unlikely]] {
+      return allocate_long_array(header, length);
+    }
+    const Address address = is_data ? local.allocate_data(size) : local.allocate(size);
+    if (!address) [[unlikely]] {
+      return allocate_zeroed(header, length, {});
+    }
+    zero(address, size);
+    const ObjectRef object = ObjectRef::at(address);
+    address.as<Object>()->header = header;
+    if (is_array) *(address + Bytes{sizeof(Object)}).as<std::uint32_t>() = length;
+    local.on_new(object);
+    return object;
+  }
+
  protected:
   Thread(Heap& heap, const std::string& name);
   ~Thread();
@@ -58,6 +82,20 @@ class Thread : public Participant {
   friend class Heap;
   friend class StoppedWorld;
   class Hold;
+
+  /// Sizes of small arrays vary unpredictably, so they take a fixed number of overlapping stores.
+  [[gnu::always_inline]] static void zero(Address object, Bytes size) {
+    constexpr std::size_t width = 16;
+    constexpr std::size_t stores = 6;
+    if (size.count - width > (stores - 1) * width) return zero_long(object, size);
+#pragma GCC unroll 6
+    for (std::size_t i = 0; i < stores; ++i) {
+      std::memset(object.as() + std::min(i * width, size.count - width), 0, width);
+    }
+  }
+
+  /// Out of line, because GCC would inline it as `rep stos`, which is slow to start.
+  static void zero_long(Address object, Bytes size);
 
   /// Writes the header and the length, and nothing else.
   ObjectRef allocate_slow(Header header, std::uint64_t length, std::span<ObjectRef> held);

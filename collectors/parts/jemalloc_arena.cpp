@@ -31,7 +31,9 @@ void run_control(const std::string& name) {
 
 template <class T>
 void write_control(const std::string& name, T value) {
-  invariant(mallctl(name.c_str(), nullptr, nullptr, &value, sizeof(T)) == 0, "jemalloc obeys");
+  const auto bytes = std::as_writable_bytes(std::span{&value, 1});
+  invariant(mallctl(name.c_str(), nullptr, nullptr, bytes.data(), bytes.size()) == 0,
+            "jemalloc obeys");
 }
 
 std::optional<unsigned> create_with_control(const char* name) {

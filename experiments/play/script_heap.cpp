@@ -110,11 +110,7 @@ ObjectRef ScriptHeap::allocate_object(const Blueprint& shape) {
     return make_instance(mutator_, Shape{shape.references, Directory::tag_size + shape.data})
         .object();
   }
-  // While a long array is zeroed it poses as an Array, which has no tag. The sizes of the two agree
-  // only for an even length.
-  const bool is_long = shape.references > 1 << 15;
-  return make(mutator_, NamedArray::type(), shape.references + (is_long ? shape.references % 2 : 0))
-      .object();
+  return make(mutator_, NamedArray::type(), shape.references).object();
 }
 
 void ScriptHeap::allocate(const Statement& statement) {

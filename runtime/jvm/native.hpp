@@ -23,7 +23,7 @@ class Native {
   /// A safepoint. `length` is for arrays.
   template <class T>
   Ref<T> make(std::uint64_t length = 0) {
-    return Ref<T>{Heap::allocate(thread_, header_of<T>, length)};
+    return Ref<T>{thread_.allocate_any(header_of<T>, length)};
   }
 
   template <class T>

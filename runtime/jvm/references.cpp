@@ -10,7 +10,7 @@ ObjectRef make_reference(Thread& thread, Header type, Strength strength, ObjectR
   const Root held_referent{native, Native::Ref<Object>{referent}};
   const Root held_value{native, Native::Ref<Object>{value}};
   const Root held_queue{native, Native::Ref<ReferenceQueue>{queue}};
-  const Native::Ref<Reference> reference{Heap::allocate(thread, type)};
+  const Native::Ref<Reference> reference{thread.allocate_any(type)};
   if (held_queue) native.store(reference, reference->queue, held_queue);
   thread.heap().references().add(thread.local(), reference.object(), strength,
                                  held_referent.object(), held_value.object());

@@ -1,0 +1,1 @@
+gclab_tests(immix gclab_runner)
