@@ -24,7 +24,9 @@ Board::Board(CheckedMutator& mutator, int lanes)
       root_(mutator),
       guarded_(mutator, make_cell(mutator, {own_cell}), RootKind::vm) {
   for (Ledger& ledger : ledgers_) ledger.seen.fill(std::vector<std::uint32_t>(lanes + 1));
-  for (int slot = 0; slot < slots; ++slot) publish(mutator, own_cell, slot, {});
+  // Lanes keep what they read, and tell cells apart by their ids.
+  CellId first = own_cell;
+  for (int slot = 0; slot < slots; ++slot, ++first.serial) publish(mutator, first, slot, {});
   const CellRef zero = make_cell(mutator, {own_cell});
   mutator.store(array_.get(mutator), counter_index, zero);
   mutator.store(guarded_.get(mutator), &Cell::left, zero);

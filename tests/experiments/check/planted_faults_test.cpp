@@ -19,10 +19,15 @@ using testing::HasSubstr;
 
 class PlantedFault : public testing::Test {
  protected:
-  /// What the default run finds.
+  /// What the default run finds. Its length is judged in cases, so that a busy machine changes
+  /// nothing: 20 seconds on an idle one are well over a thousand.
   Failure find(Flaw flaw) const {
-    const Request request{.collector = collector_with(flaw), .folder = folder_.path()};
-    return check_collector(request).failure.value_or(Failure{.report = "no fault"});
+    const Result result = check_collector({.collector = collector_with(flaw),
+                                           .length = std::chrono::minutes{3},
+                                           .folder = folder_.path()});
+    Failure failure = result.failure.value_or(Failure{.report = "no fault"});
+    EXPECT_LE(failure.case_number, 1000);
+    return failure;
   }
 
   /// The words of the script's last `set`, such as {"a.0", "b"}.
