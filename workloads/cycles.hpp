@@ -1,11 +1,14 @@
 #pragma once
 
+#include "workloads/deaths.hpp"
 #include "workloads/workload.hpp"
 
 namespace gclab {
 
 class Cycles {
  public:
+  static constexpr bool tells_of_deaths = true;
+
   static WorkloadInfo info() {
     return {"cycles",
             "A table of chains, some closed into rings, replaced at random",
@@ -34,6 +37,7 @@ class Cycles {
     Random random = worker.random;
     const int length = length_;
     const Root table{mutator, make_array<Field<Link>>(mutator, slots_)};
+    const Deaths deaths{mutator};
     std::uint64_t sum = 0;
     for (int op = 0; op < ops_; ++op) {
       mutator.poll();
@@ -44,11 +48,13 @@ class Cycles {
         first = make<Link>(mutator, first);
         first->value = op ^ i;
       }
+      deaths.allocated(size_of<Link> * length);
       if (random.below(100) < cyclic_) mutator.store(last, &Link::next, first);
       const int slot = random.below(slots_);
       if (const Ref<Link, M> old = mutator.load(table, slot)) {
         const Ref<Link, M> next = mutator.load(old, &Link::next);
         sum = mix(sum, std::int64_t{old->value} + (next ? next->value : 0));
+        deaths.chain_dies(old, length);
       }
       mutator.store(table, slot, first);
     }
