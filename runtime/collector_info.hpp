@@ -22,10 +22,20 @@ struct Traits {
 };
 
 struct CollectorInfo {
+  /// Throws InputError.
+  Traits traits_with(const Assignments& given) const {
+    Traits adjusted = traits;
+    if (adjust_traits != nullptr)
+      adjust_traits(adjusted, Settings{options, given, name + " option"});
+    return adjusted;
+  }
+
   std::string name;
   std::string summary;
   Traits traits;
   std::vector<Setting> options;
+  /// For a collector that promises less under some options. `traits` are those of the defaults.
+  void (*adjust_traits)(Traits& traits, const Settings& options) = nullptr;
 };
 
 }  // namespace gclab

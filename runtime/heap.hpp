@@ -73,7 +73,7 @@ class Heap {
 
   const HeapConfig& config() const { return config_; }
   const CollectorType& type() const { return type_; }
-  const Traits& traits() const { return type_.info.traits; }
+  const Traits& traits() const { return traits_; }
   Collector& collector() const { return *collector_; }
   HeapMemory& memory() { return memory_; }
   Safepoints& safepoints() { return safepoints_; }
@@ -137,6 +137,7 @@ class Heap {
 
   const CollectorType type_;
   const HeapConfig config_;
+  const Traits traits_ = type_.info.traits_with(config_.options);
   HeapMemory memory_;
   Safepoints safepoints_;
   Recorder recorder_;

@@ -53,13 +53,18 @@ void FreeListAllocator::release_cells() {
 
 void FreeListAllocator::empty_lists() {
   for (Bytes size = cell_granule; size <= largest_listed; size += cell_granule) {
-    while (list_for(size)) return_cell(pop(size), size);
+    while (list_for(size) || (list_for(size) = std::exchange(freed_for(size), {}))) {
+      return_cell(pop(size), size);
+    }
   }
 }
 
 Address FreeListAllocator::take_cell(Bytes size) {
-  // Lists that are full while this one is empty hold sizes that the thread has stopped using.
-  if (size <= largest_listed && listed_ >= most_listed_) empty_lists();
+  if (size <= largest_listed) {
+    if ((list_for(size) = std::exchange(freed_for(size), {}))) return pop(size);
+    // Lists that are full while this one is empty hold sizes that the thread has stopped using.
+    if (listed_ >= most_listed_) empty_lists();
+  }
   const Bytes cell_size = cell_size_for(size);
   const Address cell = cache_.allocate(cell_size);
   if (!cell) return {};

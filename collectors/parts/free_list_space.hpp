@@ -4,6 +4,8 @@
 //
 // A call of jemalloc that names an arena misses its fast path. So each thread keeps the small cells
 // that it frees on lists of its own, threaded through their first words, and looks there first.
+// It allocates from one list while it frees to another. Cells that were freed together, which are
+// often neighbours, are then reused together and not split up by the frees that follow.
 
 #include <array>
 #include <atomic>
@@ -89,29 +91,30 @@ class FreeListAllocator {
   /// Up to here, jemalloc has a size class for each multiple of the granule.
   static constexpr Bytes largest_listed{128};
 
-  ObjectRef& list_for(Bytes size) { return lists_[(size.count - 1) / cell_granule.count]; }
+  ObjectRef& list_for(Bytes size) { return ready_[(size.count - 1) / cell_granule.count]; }
+  ObjectRef& freed_for(Bytes size) { return freed_[(size.count - 1) / cell_granule.count]; }
 
-  Address pop(Bytes size) {
+  [[gnu::always_inline]] Address pop(Bytes size) {
     const ObjectRef cell = list_for(size);
     list_for(size) = ObjectRef{static_cast<std::uint32_t>(cell.private_header().word)};
     listed_ -= size.round_up(cell_granule);
     return cell.address();
   }
-  void push(ObjectRef cell, Bytes size) {
-    cell.private_header() = {
-        list_for(size).bits()};  // Of no type, so nobody takes it for an object.
-    list_for(size) = cell;
+  [[gnu::always_inline]] void push(ObjectRef cell, Bytes size) {
+    // A header of no type, so that nobody takes the cell for an object.
+    cell.private_header() = {freed_for(size).bits()};
+    freed_for(size) = cell;
     listed_ += size.round_up(cell_granule);
   }
 
-  /// From jemalloc; the null address if it has none.
+  /// From those freed, or else from jemalloc; null if that has none.
   Address take_cell(Bytes size);
   void return_cell(Address cell, Bytes size);
   void empty_lists();
   void note_allocated(Address cell, Bytes size);
   void note_freed(ObjectRef object, Bytes size);
 
-  std::array<ObjectRef, largest_listed / cell_granule> lists_{};
+  std::array<ObjectRef, largest_listed / cell_granule> ready_{}, freed_{};
   Bytes listed_, most_listed_;
   const bool is_checked_;
   FreeListSpace& space_;

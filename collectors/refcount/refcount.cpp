@@ -54,10 +54,7 @@ void Refcount::free_backlog(StoppedWorld& world, const std::vector<ObjectRef>& r
     if (header.count() == 0) backlog.cascade.add(object);
   }
   StoppedCounts counts{world.self()};
-  for (const ObjectRef object : released) {
-    if (counts.decrement(object)) backlog.cascade.add(object);
-  }
-  backlog.cascade.finish(counts);
+  backlog.cascade.drop(released, counts);
 }
 
 void Refcount::verify(const StoppedWorld& world) {

@@ -62,18 +62,19 @@ class Refcount::Local : public FreeListCounting::Local {
  public:
   Local(Refcount& collector, Thread& thread);
 
-  void on_new(ObjectRef object) override {
+  [[gnu::always_inline]] void on_new(ObjectRef object) override {
     if (previous_) [[unlikely]] {
       list_unstored(previous_);
     }
     previous_ = std::exchange(newest_, object);
   }
 
-  void initialise(ObjectRef /*holder*/, Slot& slot, ObjectRef value) override {
+  [[gnu::always_inline]] void initialise(ObjectRef /*holder*/, Slot& slot,
+                                         ObjectRef value) override {
     increment(value);
     slot.set(value);
   }
-  void store(ObjectRef /*holder*/, Slot& slot, ObjectRef value) override {
+  [[gnu::always_inline]] void store(ObjectRef /*holder*/, Slot& slot, ObjectRef value) override {
     increment_for_store(value);
     ++work_.atomic_operations;
     release(slot.exchange(value));
@@ -87,8 +88,8 @@ class Refcount::Local : public FreeListCounting::Local {
     return swapped;
   }
 
-  void retain(ObjectRef object) override { increment(object); }
-  void release(ObjectRef object) final {
+  [[gnu::always_inline]] void retain(ObjectRef object) override { increment(object); }
+  [[gnu::always_inline]] void release(ObjectRef object) final {
     if (object) decrement_and_stamp(object);
   }
 

@@ -107,7 +107,8 @@ class Checker {
     tell(fmt::format("case {} found a fault; shrinking it", number_));
     Stage::Counterexample found = stage.shrink(program);
     if (found.script.empty()) {
-      found = {Script{program, info_.traits, stage.heap.size}.text(), verdict.message};
+      found = {Script{program, info_.traits_with(heap.options), stage.heap.size}.text(),
+               verdict.message};
     }
     result_.failure = {number_, found.report + describe(stage, found.script), found.script};
   }

@@ -21,7 +21,7 @@ std::size_t line_blamed(const OutOfMemory& failure, const Stage& stage) {
 }
 
 bool is_excused(const Stage& stage, const Script& script, std::size_t line) {
-  Oracle oracle{stage.collector.info.traits, stage.heap.size};
+  Oracle oracle{stage.collector.info.traits_with(stage.heap.options), stage.heap.size};
   for (const Script::Line& each : script.lines) {
     if (--line == 0) return oracle.excuses_out_of_memory(each.step.value_or(Step{}));
     if (each.step) oracle.apply(*each.step);
@@ -66,7 +66,7 @@ Verdict play_isolated(const Stage& stage, const Script& script) {
 }  // namespace
 
 Verdict Stage::play(const Steps& program) const {
-  return play_isolated(*this, {program, collector.info.traits, heap.size});
+  return play_isolated(*this, {program, collector.info.traits_with(heap.options), heap.size});
 }
 
 Stage::Counterexample Stage::shrink(const Steps& program) const {
@@ -80,7 +80,7 @@ Stage::Counterexample Stage::shrink(const Steps& program) const {
     return true;
   };
   const auto script_of = [&](const Steps& steps) {
-    return Script{steps, collector.info.traits, heap.size};
+    return Script{steps, collector.info.traits_with(heap.options), heap.size};
   };
 
   Steps steps = shrink_program(script_of(program).steps(),

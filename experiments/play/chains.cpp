@@ -122,7 +122,8 @@ std::string Explainer::why(Index node, bool young) {
 }
 
 std::string Explainer::why_garbage_stays(Index node) {
-  const auto& [name, summary, traits, options] = picture_.collector;
+  const std::string& name = picture_.collector.name;
+  const Traits& traits = picture_.collector.traits;
   if (!traits.reclaims) return name + " never reclaims";
   if (!traits.reclaims_cycles) {
     if (const auto cycle = cycle_above(node)) {

@@ -37,19 +37,20 @@ struct Rung {
 /// A heap of one counting collector, and a mutator on it.
 class CountingTest : public testing::TestWithParam<Rung> {
  protected:
-  M& start(Bytes size, bool checked = true) {
+  M& start(Bytes size, bool checked = true, Assignments options = {}) {
+    options.insert(GetParam().options.begin(), GetParam().options.end());
     mutator_.reset();
     const std::vector<CollectorType> types = all_collector_types();
     const auto type = std::ranges::find(types, GetParam().collector,
                                         [](const CollectorType& each) { return each.info.name; });
-    heap_.emplace(*type, HeapConfig{.size = size,
-                                    .options = GetParam().options,
-                                    .walkable = checked,
-                                    .poison_free_memory = checked});
+    heap_.emplace(
+        *type,
+        HeapConfig{
+            .size = size, .options = options, .walkable = checked, .poison_free_memory = checked});
     return mutator_.emplace(*heap_);
   }
 
-  /// Each of these three stops the world without collecting.
+  /// Each of these stops the world without collecting.
   Bytes unreclaimed() {
     Bytes total;
     heap_->inspect(*mutator_,
@@ -57,7 +58,7 @@ class CountingTest : public testing::TestWithParam<Rung> {
     return total;
   }
   std::uint64_t counter(const std::string& name) {
-    heap_->inspect(*mutator_, [](StoppedWorld&) {});
+    unreclaimed();  // Flushes every thread, and waits for lazy decrements.
     return heap_->collector().counters().at(name);
   }
   void verify() {
@@ -68,6 +69,20 @@ class CountingTest : public testing::TestWithParam<Rung> {
         ADD_FAILURE() << broken.what;
       }
     });
+  }
+
+  std::uint64_t freed_as_cycles() {
+    return counter("bytes_freed_by_trial_deletion") + counter("bytes_freed_by_backup_trace");
+  }
+
+  /// Brings the counts up to date, and frees by them.
+  void count_only() {
+    if (GetParam().collector == "refcount" || GetParam().collector == "refcount-cycles") {
+      mutator_->barriers().at_safepoint();
+    } else {
+      heap_->request_collection(*mutator_, CollectionKind::young);
+    }
+    mutator_->poll();
   }
 
   Bytes collect() {

@@ -5,6 +5,7 @@
 // neither recursion nor memory, and can be put down at any point.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -61,17 +62,33 @@ class Cascade {
     while (!empty()) free_piece(counts);
   }
 
+  /// Takes a count from each, and frees all that dies of it.
+  void drop(std::span<const ObjectRef> objects, Counts auto& counts) {
+    constexpr std::size_t prefetch_distance = 8;
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+      if (i + prefetch_distance < objects.size()) {
+        __builtin_prefetch(objects[i + prefetch_distance].as<Object>(), 1);
+      }
+      if (counts.decrement(objects[i])) add(objects[i]);
+    }
+    finish(counts);
+  }
+
   [[gnu::noinline, gnu::flatten]] void free_piece(Counts auto& counts) {
     DeadObjects dead = dead_;
-    const auto let_go = [&](std::span<Slot> slots) {
-      for (const Slot& slot : slots) {
-        if (const ObjectRef child = slot.get(); child && counts.decrement(child)) dead.push(child);
-      }
+    const auto decrement = [&](ObjectRef child) {
+      if (child && counts.decrement(child)) dead.push(child);
     };
     if (array_) [[unlikely]] {
-      continue_array(counts, let_go);
+      continue_array(counts, decrement);
     }
-    for (std::size_t work = 0; work < piece && !dead.empty() && !array_; ++work) {
+    Lookahead lookahead;
+    for (std::size_t work = 0; work < piece && !array_; ++work) {
+      if (dead.empty()) [[unlikely]] {
+        if (lookahead.empty()) break;
+        decrement(lookahead.take_oldest());
+        continue;
+      }
       const ObjectRef object = dead.pop();
       const Layout& layout = object.private_header().layout();
       if (layout.element_size != 0 && layout.has_references) [[unlikely]] {
@@ -82,20 +99,51 @@ class Cascade {
           break;
         }
       }
-      object.for_each_slot_run(layout, let_go);
+      object.for_each_slot_run(layout, [&](std::span<Slot> slots) {
+        for (const Slot& slot : slots) {
+          const ObjectRef child = slot.get();
+          if (child)
+            decrement(slots.size() == 1 && !are_near(object, child) ? lookahead.swap(child)
+                                                                    : child);
+        }
+      });
       counts.free(object, object.size(layout));
     }
+    while (!lookahead.empty()) decrement(lookahead.take_oldest());
     dead_ = dead;
   }
 
  private:
+  static bool are_near(ObjectRef one, ObjectRef other) {
+    constexpr std::uint32_t words = 16;
+    return one.bits() - other.bits() + words <= 2 * words;
+  }
+
+  /// Down a list, each cache miss waits for the one before. So an only child is prefetched and
+  /// waits here, while the cascade gets on with other lists.
+  class Lookahead {
+   public:
+    bool empty() const { return added_ == taken_; }
+    ObjectRef take_oldest() { return waiting_[taken_++ % waiting_.size()]; }
+    /// Returns the oldest once it is full, and null until then.
+    ObjectRef swap(ObjectRef child) {
+      __builtin_prefetch(child.as<Object>(), 1);
+      const ObjectRef oldest = added_ - taken_ == waiting_.size() ? take_oldest() : ObjectRef{};
+      waiting_[added_++ % waiting_.size()] = child;
+      return oldest;
+    }
+
+   private:
+    std::array<ObjectRef, 16> waiting_;
+    std::size_t added_ = 0, taken_ = 0;
+  };
+
   /// Clears the elements as it goes, so that counts and references agree between pieces.
-  void continue_array(Counts auto& counts, const auto& let_go) {
+  void continue_array(Counts auto& counts, const auto& decrement) {
     array_.for_each_slot_run(array_.layout(), [&](std::span<Slot> elements) {
       const std::span next =
           elements.subspan(elements_done_, std::min(piece, elements.size() - elements_done_));
-      let_go(next);
-      std::ranges::fill(next, Slot{});
+      for (Slot& slot : next) decrement(std::exchange(slot, Slot{}).get());
       elements_done_ += next.size();
     });
     if (elements_done_ < array_.array_length()) return;

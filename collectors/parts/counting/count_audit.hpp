@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,10 @@ class CountAudit {
  public:
   void add(ObjectRef target) {
     if (target) targets_.push_back(target);
+  }
+
+  void add(std::span<const ObjectRef> targets) {
+    targets_.insert(targets_.end(), targets.begin(), targets.end());
   }
 
   /// A count of `stuck` or more stands for any number. Throws BrokenInvariant.

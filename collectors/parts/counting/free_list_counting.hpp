@@ -64,6 +64,9 @@ class FreeListCounting::Local : public CollectorLocal {
     }
     return allocate_cell(size);
   }
+  [[gnu::always_inline]] Address allocate_data(Bytes size) override {
+    return Local::allocate(size);
+  }
   Address allocate_slow(Bytes size) override;
   void flush() override;
 
@@ -72,6 +75,7 @@ class FreeListCounting::Local : public CollectorLocal {
 
   /// The thread has allocated so much more. It is about to pass a safepoint, if its poll is armed.
   virtual void on_step(Bytes size) = 0;
+  void end_step();
 
   Thread& thread_;
   Candidates* const candidates_;
@@ -89,7 +93,6 @@ class FreeListCounting::Local : public CollectorLocal {
     }
     return cell;
   }
-  void end_step();
   Bytes take_step();
 
   FreeListCounting& shared_;
@@ -104,11 +107,6 @@ class FreeListCounting::StoppedCounts {
       : heir_(static_cast<Local&>(heir.local())), candidates_(heir_.candidates_) {}
 
   CountingWork& work() { return heir_.work_; }
-
-  void increment(ObjectRef object) {
-    ++work().increments;
-    CountWord::of(object).incremented().write_to(object);
-  }
 
   bool decrement(ObjectRef object) {
     ++work().decrements;
@@ -131,6 +129,12 @@ class FreeListCounting::StoppedCounts {
   void free(ObjectRef object, Bytes size) {
     if (CountWord::of(object).has(CountWord::candidate)) candidates_->remove(object);
     work().bytes_freed_by_counts += size.count;
+    heir_.allocator_.free(object, size);
+  }
+
+  void free_uncounted(ObjectRef object) {
+    const Bytes size = object.size(object.private_header().layout());
+    work().bytes_freed_young += size.count;
     heir_.allocator_.free(object, size);
   }
 

@@ -1,0 +1,1 @@
+gclab_collector(rc_immix.hpp RcImmix)

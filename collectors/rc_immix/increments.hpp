@@ -1,0 +1,106 @@
+#pragma once
+
+// Increments as a trace: following a reference adds to its target's count, and a target that had
+// none is scanned in its turn. From the roots and the logged slots, that counts the young objects
+// that live and never touches the others. From the roots alone, once every count has been declared
+// void, it is the backup trace.
+
+#include <vector>
+
+#include "collectors/parts/counting/statistics.hpp"
+#include "collectors/parts/trace.hpp"
+#include "collectors/rc_immix/line_counts.hpp"
+
+namespace gclab {
+
+/// Tells valid counts from void ones. Flipping it voids them all.
+class CountParity {
+ public:
+  bool is_counted(CountWord header) const { return (header.word & mask) == bits_; }
+  std::uint64_t bits() const { return bits_; }
+  void flip() { bits_ ^= parity_bit; }
+
+ private:
+  /// `rc-immix` has no candidates, so that bit is free.
+  static constexpr std::uint64_t parity_bit = CountWord::candidate;
+  static constexpr std::uint64_t mask = CountWord::counted | parity_bit;
+
+  std::uint64_t bits_ = CountWord::counted;
+};
+
+struct IncrementTotals {
+  std::uint64_t increments = 0, objects = 0;
+  Bytes bytes;
+  /// Of that, in objects that had never been counted.
+  Bytes young_bytes;
+};
+
+/// The policy of a Trace on one worker: an atomic costs more than all else that a visit does.
+struct Increments {
+  class Visitor {
+   public:
+    explicit Visitor(Increments& policy)
+        : lines_(policy.lines), parity_(policy.parity), result_(policy.totals) {}
+
+    static bool ignores(ObjectRef target) { return !target; }
+    static void prefetch(ObjectRef target) { __builtin_prefetch(target.as<Object>(), 1); }
+    void publish() { result_ = totals_; }
+
+    template <bool Shared>
+    ObjectRef visit(Slot& /*slot*/, ObjectRef target) {
+      const CountWord header = CountWord::of(target);
+      ++totals_.increments;
+      if (parity_.is_counted(header)) {
+        if (header.count() != stuck_small_count) CountWord{header.word + 1}.write_to(target);
+        return {};
+      }
+      target.private_header() = Header{header.word}.with_bits(parity_.bits() + 1);
+      const Layout& layout = header.layout();
+      const Bytes size = target.size(layout);
+      lines_.add(target.address(), size);
+      ++totals_.objects;
+      totals_.bytes += size;
+      totals_.young_bytes += header.has(CountWord::counted) ? Bytes{} : size;
+      return layout.has_references ? target : ObjectRef{};
+    }
+
+   private:
+    const LineCounts lines_;
+    const CountParity parity_;
+    IncrementTotals totals_;
+    IncrementTotals& result_;
+  };
+
+  ObjectRef survivor(ObjectRef object) const {
+    return parity.is_counted(CountWord::of(object)) ? object : ObjectRef{};
+  }
+
+  LineCounts lines;
+  CountParity parity;
+  IncrementTotals totals;
+};
+
+/// Notes what is reached from outside the heap, since those counts must be taken back next time.
+class RootNotingTracer final : public Tracer {
+ public:
+  RootNotingTracer(Tracer& trace, std::vector<ObjectRef>& rooted)
+      : trace_(trace), rooted_(rooted) {}
+
+  void reach(std::span<Slot> slots) override {
+    for (const Slot& slot : slots) {
+      if (slot.get()) rooted_.push_back(slot.get());
+    }
+    trace_.reach(slots);
+  }
+  void close() override { trace_.close(); }
+  void close_observed(const std::function<void(ObjectRef)>& on_reached) override {
+    trace_.close_observed(on_reached);
+  }
+  ObjectRef survivor(ObjectRef object) const override { return trace_.survivor(object); }
+
+ private:
+  Tracer& trace_;
+  std::vector<ObjectRef>& rooted_;
+};
+
+}  // namespace gclab

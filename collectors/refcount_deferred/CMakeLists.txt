@@ -1,0 +1,1 @@
+gclab_collector(refcount_deferred.hpp RefcountDeferred)

@@ -1,0 +1,115 @@
+#pragma once
+
+// `refcount-cycles`, and one idea more: mutators do not count. Roots are counted only in a stop
+// (Deutsch and Bobrow, CACM 1976), and stores are logged and coalesced
+// (parts/counting/slot_log.hpp).
+//
+// Between stops, each count describes the heap as it was at the last one. A stop first adds every
+// new reference and only then takes away the old ones, so a count that falls to zero is the truth.
+// A new object that gets no count at its first stop is freed without a look at its fields
+// (Shahriyar, Blackburn and Frampton, ISMM 2012).
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "collectors/parts/counting/free_list_counting.hpp"
+#include "collectors/parts/counting/slot_log.hpp"
+
+namespace gclab {
+
+/// A base of its own, so that the log takes its tables before the space takes the rest of the heap.
+struct DeferredLog {
+  SlotLog log;
+};
+
+class RefcountDeferred : private DeferredLog, public FreeListCounting {
+ public:
+  static CollectorInfo info() {
+    return {
+        .name = "refcount-deferred",
+        .summary = "Deferred, coalesced reference counts on jemalloc",
+        .options =
+            {Setting::choice("cycles", {"trial-deletion", "backup-trace", "none"},
+                             "How cycles die"),
+             Candidates::trigger_option(),
+             Setting::choice(
+                 "dead-young", {"skipped", "counted"},
+                 "Whether references from objects that die before their first stop are counted"),
+             Setting::size("interval", 1_MiB, 4_KiB, addressable,
+                           "Allocation between stops, up to a sixteenth of the heap")},
+        .adjust_traits = [](Traits& traits, const Settings& options) {
+          traits.reclaims_cycles = options.choice("cycles") != "none";
+        }};
+  }
+
+  RefcountDeferred(Heap& heap, const Settings& options);
+
+  class Local : public FreeListCounting::Local {
+   public:
+    Local(RefcountDeferred& collector, Thread& thread)
+        : FreeListCounting::Local(collector, thread),
+          collector_(collector),
+          barrier_(collector.log, thread) {}
+
+    [[gnu::always_inline]] void on_new(ObjectRef object) override {
+      if (next_new_ == end_of_room_) [[unlikely]] {
+        grow_list();
+      }
+      *next_new_++ = object;
+    }
+    [[gnu::always_inline]] void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
+      barrier_.before_store(holder, slot);
+      slot.store(value);
+    }
+    bool compare_and_swap(ObjectRef holder, Slot& slot, ObjectRef expected,
+                          ObjectRef value) override {
+      barrier_.before_store(holder, slot);
+      return slot.compare_and_swap(expected, value);
+    }
+    void flush() override;
+
+   private:
+    void on_step(Bytes size) override;
+    void grow_list();
+
+    RefcountDeferred& collector_;
+    /// Filled up to `next_new_`, by hand because GCC does not inline push_back in a workload.
+    std::vector<ObjectRef> new_objects_;
+    ObjectRef *next_new_ = nullptr, *end_of_room_ = nullptr;
+    SlotLog::Local barrier_;
+  };
+
+  /// Says `young` if it has only brought the counts up to date.
+  CollectionKind collect(StoppedWorld& world, CollectionKind kind) override;
+  void verify(const StoppedWorld& world) override;
+
+ private:
+  class Incrementer;
+
+  /// What one thread has done since the last collection.
+  struct Changes {
+    /// It gets the cells that these changes free, if it is still there.
+    const Thread* author;
+    std::vector<ObjectRef> new_objects;
+    SlotLog::Pages pages;
+  };
+
+  void increment(StoppedWorld& world, const std::vector<ObjectRef>& new_roots);
+  void free_dead_young(StoppedWorld& world);
+  void decrement(StoppedWorld& world, const std::vector<ObjectRef>& old_roots);
+
+  const bool has_backup_trace_;
+  /// If so, each new object is rooted for the length of its first collection. Without a cycle
+  /// collector it always is, so that what leaks does not depend on when the stops fall.
+  const bool counts_dead_young_;
+  const Bytes interval_;
+  std::atomic<std::uint64_t> allocated_in_interval_{0};
+  /// The targets of roots and weak slots at the last collection, sorted.
+  std::vector<ObjectRef> rooted_;
+  bool search_next_time_ = false;
+  std::mutex mutex_;
+  std::vector<Changes> changes_;
+};
+
+}  // namespace gclab
