@@ -53,7 +53,7 @@ double mean_count(const Cell& cell, const std::string& counter) {
 }
 
 void add_counting_table(Page& page, const Study& study) {
-  constexpr std::array per_object{"increments", "decrements", "candidates", "cycle_visits"};
+  constexpr std::array operations{"increments", "decrements", "candidates", "cycle_visits"};
   constexpr std::array mechanisms{"bytes_freed_young", "bytes_freed_by_counts",
                                   "bytes_freed_by_trial_deletion", "bytes_freed_by_backup_trace"};
   Table table{{"case", "collector", "increments", "decrements", "candidates", "visits", "young (%)",
@@ -61,23 +61,22 @@ void add_counting_table(Page& page, const Study& study) {
               2};
   for (const Case& one : study.cases) {
     for (const Cell& cell : one.cells) {
-      const double objects = mean_count(cell, "objects");
-      if (!cell.finished() || objects == 0) continue;
+      const double bytes = mean_count(cell, "bytes_allocated");
+      if (!cell.finished() || bytes == 0) continue;
       std::vector<std::string>& row = table.rows.emplace_back();
       row = {one.name, cell.subject.name};
-      for (const char* name : per_object) {
-        row.push_back(number_text(mean_count(cell, name) / objects));
+      for (const char* name : operations) {
+        row.push_back(number_text(1024 * mean_count(cell, name) / bytes));
       }
       for (const char* name : mechanisms) {
-        row.push_back(
-            number_text(100 * mean_count(cell, name) / mean_count(cell, "bytes_allocated")));
+        row.push_back(number_text(100 * mean_count(cell, name) / bytes));
       }
     }
   }
   if (table.rows.empty()) return;
   page.begin_fold("what counting does");
   page.paragraph(
-      "Operations for each object allocated, where visits are those of cycle detection; then the "
+      "Operations for each KiB allocated, where visits are those of cycle detection; then the "
       "share of the allocated bytes that each mechanism had freed when the workload ended.");
   page.table(table);
   page.end_fold();
