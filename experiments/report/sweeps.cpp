@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "experiments/figures/thinning.hpp"
 #include "experiments/report/metrics.hpp"
@@ -75,6 +76,19 @@ void choose_scale_and_ticks(Positions& positions) {
   positions.axis.includes = {low, high};
 }
 
+/// A line across a place that has no value would suggest one.
+void add_in_pieces(Panel& panel, Series& whole, const std::set<double>& gaps) {
+  std::ranges::sort(whole.points, {}, &Point::x);
+  panel.series.push_back({whole.name, whole.mark, whole.style});
+  for (const Point& point : whole.points) {
+    const std::vector<Point>& piece = panel.series.back().points;
+    if (!piece.empty() && gaps.upper_bound(piece.back().x) != gaps.upper_bound(point.x)) {
+      panel.series.push_back({whole.name, whole.mark, whole.style});
+    }
+    panel.series.back().points.push_back(point);
+  }
+}
+
 void add_sweep(Page& page, const Study& study, const std::string& axis) {
   const std::vector<SweepPanel> sweeps = sweep_along(study, axis);
   std::string title = "Against " + axis;
@@ -127,6 +141,7 @@ Panel metric_panel(const SweepPanel& sweep, const std::string& axis, const Metri
       .title = sweep.title, .x = positions.axis, .y = {.label = metric.label(), .includes = {0}}};
   Interval span{std::numeric_limits<double>::infinity(), 0};
   std::vector<Series> failures;
+  std::map<std::string, std::set<double>> gaps;
   for (const Stop& stop : sweep.stops) {
     std::vector<Series>& group = stop.cell->finished() ? panel.series : failures;
     auto series = std::ranges::find(group, stop.series, &Series::name);
@@ -141,13 +156,17 @@ Panel metric_panel(const SweepPanel& sweep, const std::string& axis, const Metri
     } else if (const auto value = metric.of(*stop.where, *stop.cell)) {
       series->points.push_back({x, value->value, value->interval});
       span = {std::min(span.low, value->value), std::max(span.high, value->value)};
+    } else {
+      gaps[stop.series].insert(x);
     }
   }
-  // One collector that thrashes would flatten the rest on a linear axis.
-  const bool is_lopsided =
-      metric.kind == Metric::Kind::speed && span.low > 0 && span.high > 12 * span.low;
+  // One collector that thrashes or leaks would flatten the rest on a linear axis.
+  const double widest_ratio = metric.kind == Metric::Kind::memory ? 4 : 12;
+  const bool is_lopsided = span.low > 0 && span.high > widest_ratio * span.low;
   if (metric.kind == Metric::Kind::delay || is_lopsided) panel.y.scale = Axis::Scale::logarithmic;
-  for (Series& series : panel.series) std::ranges::sort(series.points, {}, &Point::x);
+  for (Series& series : std::exchange(panel.series, {})) {
+    add_in_pieces(panel, series, gaps[series.name]);
+  }
   for (Series& series : failures) {
     series.name += ", did not finish";
     panel.series.push_back(std::move(series));
