@@ -26,12 +26,12 @@ class BasicGenerational : public Collector {
 
   BasicGenerational(Heap& heap, const Settings& options);
 
-  class Local : public BumpLocal {
+  class Local : public WithWriteBarrier<Local, BumpLocal> {
    public:
     // A buffer no larger than pretenure-size sends every larger object to the slow path.
     Local(BasicGenerational& collector, Thread& /*thread*/)
-        : BumpLocal(collector.spaces_.eden,
-                    std::min(largest_buffer, collector.spaces_.pretenure_size())),
+        : WithWriteBarrier<Local, BumpLocal>(
+              collector.spaces_.eden, std::min(largest_buffer, collector.spaces_.pretenure_size())),
           young_begin_(ObjectRef::at(collector.spaces_.young_begin())),
           barrier_(collector.barrier_),
           collector_(collector) {}
@@ -43,19 +43,11 @@ class BasicGenerational : public Collector {
       return address;
     }
 
-    [[gnu::always_inline]] void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
-      slot.store(value);
-      after_store(holder, slot, value);
-    }
-    bool compare_and_swap(ObjectRef holder, Slot& slot, ObjectRef expected,
-                          ObjectRef value) override {
-      const bool swapped = slot.compare_and_swap(expected, value);
-      if (swapped) after_store(holder, slot, value);
-      return swapped;
-    }
-
     [[gnu::always_inline]] bool hits_barrier(ObjectRef holder, ObjectRef value) const override {
       return holder < young_begin_ && value >= young_begin_;
+    }
+    void record(ObjectRef holder, Slot& slot, ObjectRef /*value*/) {
+      barrier_.record(holder, slot);
     }
 
     void flush() override {
@@ -64,10 +56,6 @@ class BasicGenerational : public Collector {
     }
 
    private:
-    [[gnu::always_inline]] void after_store(ObjectRef holder, Slot& slot, ObjectRef value) {
-      if (Local::hits_barrier(holder, value)) barrier_.record(holder, slot);
-    }
-
     const ObjectRef young_begin_;
     typename Barrier::Local barrier_;
     BasicGenerational& collector_;

@@ -34,6 +34,31 @@ concept WriteBarrier = requires(B barrier, HeapMemory& memory, typename B::Local
   barrier.add_counters(counters);
 };
 
+/// A collector's Local whose stores are followed by a barrier: `Self::hits_barrier` is its fast
+/// path, and `Self::record(holder, slot, value)` the rest.
+template <class Self, class Base>
+class WithWriteBarrier : public Base {
+ public:
+  using Base::Base;
+
+  [[gnu::always_inline]] void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
+    slot.store(value);
+    after_store(holder, slot, value);
+  }
+  bool compare_and_swap(ObjectRef holder, Slot& slot, ObjectRef expected,
+                        ObjectRef value) override {
+    const bool swapped = slot.compare_and_swap(expected, value);
+    if (swapped) after_store(holder, slot, value);
+    return swapped;
+  }
+
+ private:
+  [[gnu::always_inline]] void after_store(ObjectRef holder, Slot& slot, ObjectRef value) {
+    Self& self = static_cast<Self&>(*this);
+    if (self.Self::hits_barrier(holder, value)) self.record(holder, slot, value);
+  }
+};
+
 /// Throws BrokenInvariant if `barrier` has missed a young reference in the old object `holder`.
 void verify_remembered(const WriteBarrier auto& barrier, ObjectRef holder, const auto& is_young) {
   holder.for_each_slot([&](Slot& slot) {

@@ -31,24 +31,16 @@ class StickyImmix : private StickyBarrier, public Immix {
 
   StickyImmix(Heap& heap, const Settings& options);
 
-  class Local : public Immix::Local {
+  class Local : public WithWriteBarrier<Local, Immix::Local> {
    public:
     Local(StickyImmix& collector, Thread& thread)
-        : Immix::Local(collector, thread), collector_(collector), barrier_(collector.barrier) {}
-
-    [[gnu::always_inline]] void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
-      slot.store(value);
-      after_store(holder, slot, value);
-    }
-    bool compare_and_swap(ObjectRef holder, Slot& slot, ObjectRef expected,
-                          ObjectRef value) override {
-      const bool swapped = slot.compare_and_swap(expected, value);
-      if (swapped) after_store(holder, slot, value);
-      return swapped;
-    }
+        : WithWriteBarrier(collector, thread), collector_(collector), barrier_(collector.barrier) {}
 
     [[gnu::always_inline]] bool hits_barrier(ObjectRef holder, ObjectRef /*value*/) const override {
       return collector_.logging_ && is_old(holder);
+    }
+    [[gnu::noinline]] void record(ObjectRef holder, Slot& slot, ObjectRef value) {
+      if (value && !is_old(value)) barrier_.record(holder, slot);
     }
 
     void flush() override {
@@ -60,13 +52,6 @@ class StickyImmix : private StickyBarrier, public Immix {
     /// Mutators only read marks, and only collections write them.
     static bool is_old(ObjectRef object) {
       return (object.private_header().word & header_bits::mark) != 0;
-    }
-
-    [[gnu::always_inline]] void after_store(ObjectRef holder, Slot& slot, ObjectRef value) {
-      if (Local::hits_barrier(holder, value)) record_if_young(holder, slot, value);
-    }
-    [[gnu::noinline]] void record_if_young(ObjectRef holder, Slot& slot, ObjectRef value) {
-      if (value && !is_old(value)) barrier_.record(holder, slot);
     }
 
     const StickyImmix& collector_;

@@ -140,6 +140,20 @@ COLLECTOR_TEST(AnOverlappingCopyOfReferencesWorksInBothDirections, one) {
   for (int i = 0; i < length; ++i) ASSERT_EQ(mutator.load(table, i)->value, expected[i]) << i;
 }
 
+COLLECTOR_TEST(ALongArrayWithALongHeadGetsAllItsBytes, one) {
+  static const TypeId type = register_type(
+      {.name = "LongHead", .size = 64_B, .element_size = 4_B, .elements_are_references = true});
+  constexpr std::uint32_t length = 100'001;
+  TestHeap test{subject, 8_MiB};
+  const Root array{test.mutator, make(test.mutator, type, length)};
+  const Root neighbour{test.mutator, make(test.mutator, type, length)};
+  for (const ObjectRef object : {array.object(), neighbour.object()}) {
+    ASSERT_EQ(object.array_length(), length);
+    object.for_each_slot([](Slot& slot) { ASSERT_FALSE(slot.get()); });
+  }
+  test.collect_both_ways();
+}
+
 COLLECTOR_TEST(ATypeRegisteredAtRunTimeIsTracedPrecisely, one) {
   static constexpr std::array<std::uint32_t, 4> offsets{8, 24, 28, 1020};
   static const TypeId type = register_type({"Scattered", 1_KiB, offsets});
