@@ -61,7 +61,8 @@ void FreeListAllocator::empty_lists() {
 
 Address FreeListAllocator::take_cell(Bytes size) {
   if (size <= largest_listed) {
-    if ((list_for(size) = std::exchange(freed_for(size), {}))) return pop(size);
+    list_for(size) = std::exchange(freed_for(size), {});
+    if (list_for(size)) return pop(size);
     // Lists that are full while this one is empty hold sizes that the thread has stopped using.
     if (listed_ >= most_listed_) empty_lists();
   }

@@ -158,8 +158,9 @@ void RefcountDeferred::verify(const StoppedWorld& world) {
 }
 
 void RefcountDeferred::Local::on_step(Bytes size) {
-  if (size != Bytes{} &&
-      Bytes{collector_.allocated_in_interval_ += size.count} >= collector_.interval_) {
+  if (size == Bytes{}) return;
+  const Bytes in_interval{collector_.allocated_in_interval_ += size.count};
+  if (in_interval >= collector_.interval_) {
     thread_.heap().request_collection(thread_, CollectionKind::young);
   }
 }
