@@ -32,8 +32,8 @@ TEST(ReclamationLag, UnderTracingAnObjectWaitsHalfTheFreeSpaceOnAverage) {
   const LagDistribution lags{iteration.lags};
   ASSERT_GT(lags.count(), 80);
   EXPECT_EQ(lags.share_outliving_run(), 0);
-  EXPECT_NEAR(lags.allocated(0.5).value_or(0_B).count, between_collections.count / 2,
-              between_collections.count / 5);
+  EXPECT_NEAR(lags.allocated(0.5).value_or(0_B).count, between_collections.count * 0.5,
+              between_collections.count * 0.2);
   EXPECT_GT(lags.time(0.5), Duration::zero());
 }
 
