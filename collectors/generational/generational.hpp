@@ -31,7 +31,8 @@ class BasicGenerational : public Collector {
     // A buffer no larger than pretenure-size sends every larger object to the slow path.
     Local(BasicGenerational& collector, Thread& /*thread*/)
         : WithWriteBarrier<Local, BumpLocal>(
-              collector.spaces_.eden, std::min(largest_buffer, collector.spaces_.pretenure_size())),
+              collector.spaces_.eden,
+              std::min(BumpLocal::largest_buffer, collector.spaces_.pretenure_size())),
           young_begin_(ObjectRef::at(collector.spaces_.young_begin())),
           barrier_(collector.barrier_),
           collector_(collector) {}
@@ -39,7 +40,7 @@ class BasicGenerational : public Collector {
     Address allocate_slow(Bytes size) override {
       if (!collector_.spaces_.starts_old(size)) return BumpLocal::allocate_slow(size);
       const Address address = collector_.allocate_old(size);
-      if (address) allocated += size;
+      if (address) this->allocated += size;
       return address;
     }
 
