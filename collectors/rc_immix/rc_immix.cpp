@@ -39,7 +39,8 @@ CollectionKind RcImmix::collect(StoppedWorld& world, CollectionKind kind) {
                       world.record().cause == Cause::explicit_request || pacer_.trace_is_due() ||
                       (world.wanted() != Bytes{} && pacer_.is_starved(allocated));
   traces ? trace_as_backup(world, allocated) : count_changes(world, allocated);
-  stop_at_ = space_.used() + pacer_.allowance();
+  // With less than a few blocks each, threads would stop the world for one another's claims.
+  stop_at_ = space_.used() + std::max(pacer_.allowance(), block_size * 4 * world.threads().size());
   totals_.take(work_);
   return traces ? CollectionKind::full : CollectionKind::young;
 }

@@ -72,7 +72,10 @@ void Finalizers::keep_pace(Thread& thread, Bytes attached) {
   const Bytes before{bytes_attached_.fetch_add(attached.count)};
   if (before / step == (before + attached) / step) return;
   heap_.await_finalizer_thread(thread);
-  if (collections_at_last_pace_ == heap_.collections()) {
+  // A stop of a deferred counting collector may only count, and select nothing.
+  if (!heap_.traits().generational) {
+    heap_.request_collection(thread, CollectionKind::full);
+  } else if (collections_at_last_pace_ == heap_.collections()) {
     heap_.request_collection(thread, CollectionKind::young);
   }
   collections_at_last_pace_ = heap_.collections();

@@ -33,7 +33,12 @@ TEST_P(ReferencesWorkload, HasOneChecksumAtAnyHeapSizeAndTheLiveSizeThatItStates
       Worker worker{0, Random{1, 0}};
       workload.set_up(mutator());
       checksums.insert(workload.run(mutator(), worker));
-      EXPECT_EQ(heap().collections() == 0, size == ample);
+      // Outside the generational collectors, a young stop only counts, and clears nothing.
+      const bool has_cleared =
+          std::ranges::any_of(heap().recorder().timeline().pauses, [&](const Pause& pause) {
+            return pause.kind == CollectionKind::full || heap().traits().generational;
+          });
+      EXPECT_EQ(has_cleared, size != ample);
       // Collections let stale registrations go early, so the peak shows only without them.
       if (size == ample) {
         const Bytes stated = info.live_size(parameters, 1);
