@@ -133,6 +133,11 @@ struct Timeline {
   std::vector<Duration> latencies;
   /// Whatever the collector counts, such as "increments".
   std::map<std::string, std::uint64_t> counters;
+  /// What the collector did while the mutators ran, and the CPU time that its own threads took.
+  std::vector<Phase> concurrent_phases;
+  Duration collector_cpu{};
+  /// From when the first request was due to when the last was done; zero if there were none.
+  Duration serving_start{}, serving_end{};
 };
 
 }  // namespace gclab

@@ -44,7 +44,7 @@ class Server {
     std::uint64_t sum = 0;
     while (cache->size < entries_) sum = mix(sum, LruCache::access(mutator, cache, random));
 
-    const Clock::time_point start = Clock::now();
+    const Clock::time_point start = worker.first_request_due = Clock::now();
     for (int request = 0; request < requests_; ++request) {
       const Clock::time_point due = start + Duration{std::chrono::seconds{request}} / rate_;
       while (Clock::now() < due) mutator.poll();

@@ -49,6 +49,7 @@ struct alignas(64) Worker {
   std::uint64_t checksum = 0;
   StoreCounts stores;
   std::vector<Duration> latencies;
+  Clock::time_point first_request_due;
   std::vector<GlobalRoot<Object>> kept;
 };
 

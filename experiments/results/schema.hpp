@@ -115,6 +115,10 @@ inline constexpr auto fields<Timeline> = std::tuple{
     Field{"threads", &Timeline::threads},
     Field{"latencies", &Timeline::latencies},
     Field{"counters", &Timeline::counters},
+    Field{"concurrent_phases", &Timeline::concurrent_phases},
+    Field{"collector_cpu", &Timeline::collector_cpu},
+    Field{"serving_start", &Timeline::serving_start},
+    Field{"serving_end", &Timeline::serving_end},
 };
 
 template <>

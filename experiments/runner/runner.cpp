@@ -130,10 +130,18 @@ class Execution {
       result_.checksum = mix(result_.checksum, static_cast<std::int64_t>(worker.checksum));
       timeline.latencies.insert(timeline.latencies.end(), worker.latencies.begin(),
                                 worker.latencies.end());
+      if (!worker.latencies.empty()) note_serving(worker);
       if (!observation_.is_checked()) continue;
       timeline.counters["stores"] += worker.stores.all;
       timeline.counters["barrier_hits"] += worker.stores.barrier_hits;
     }
+  }
+
+  void note_serving(const Worker& worker) {
+    Timeline& timeline = result_.timeline;
+    const Duration start = std::max(heap_.recorder().time_of(worker.first_request_due), Duration{});
+    const bool is_first = std::exchange(timeline.serving_end, result_.wall) == Duration{};
+    timeline.serving_start = is_first ? start : std::min(timeline.serving_start, start);
   }
 
   /// A counting collector frees these here, so the time counts as the end of the run.
