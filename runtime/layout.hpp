@@ -17,6 +17,7 @@ struct ReferenceRun {
   std::uint32_t count = 0;
 };
 
+/// Every default is zero, so that `layout_table` takes no room in the program's file.
 struct alignas(32) Layout {
   /// Of a whole instance, aligned; of an array, up to its first element.
   std::uint32_t fixed_size = 0;
@@ -24,7 +25,7 @@ struct alignas(32) Layout {
   std::uint16_t element_size = 0;
   bool has_references = false;
   /// No instance can be part of a cycle, so a cycle collector may skip it.
-  bool acyclic = true;
+  bool acyclic = false;
   /// Most types have one run. Of an array of references, only the offset is set.
   ReferenceRun first_run;
   std::span<const ReferenceRun> more_runs;
