@@ -14,7 +14,6 @@ endforeach()
 
 # Nothing refers to a command by name, so the linker must be told to keep them all.
 add_library(gclab_command_line INTERFACE)
-target_link_libraries(gclab_command_line INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,gclab_commands>")
-
-add_executable(gclab main.cpp)
-target_link_libraries(gclab PRIVATE gclab_command_line)
+gclab_offer(command_line)
+target_link_libraries(gclab_command_line INTERFACE
+  "$<LINK_LIBRARY:WHOLE_ARCHIVE,$<TARGET_NAME:gclab_commands>>")

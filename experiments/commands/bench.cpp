@@ -1,6 +1,7 @@
 #include "experiments/suites/bench.hpp"
 
 #include "experiments/commands/command.hpp"
+#include "experiments/installation/installation.hpp"
 #include "experiments/peers/invoke.hpp"
 #include "experiments/suites/slurm.hpp"
 #include "runtime/errors.hpp"
@@ -11,7 +12,7 @@ namespace {
 class BenchCommand : public Command {
  public:
   explicit BenchCommand(CLI::App& app) {
-    app.add_option("SUITE", request_.suite, "A TOML file, such as suites/quick.toml")
+    app.add_option("SUITE", request_.suite, "A TOML file, or a shipped suite such as quick")
         ->type_name("")
         ->required();
     app.add_option("--out", request_.out, "The result folder: new, empty, or to be resumed")
@@ -31,6 +32,7 @@ class BenchCommand : public Command {
   }
 
   ExitCode execute() override {
+    request_.suite = shipped_suites.resolve(request_.suite);
     if (dry_run_) {
       preview_suite(request_);
       return ExitCode::success;

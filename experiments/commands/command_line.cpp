@@ -7,6 +7,7 @@
 #include <map>
 
 #include "experiments/commands/command.hpp"
+#include "experiments/installation/installation.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/suggest.hpp"
 
@@ -37,8 +38,18 @@ void refuse_unknown_arguments(const CLI::App& app) {
   for (const CLI::App* subcommand : app.get_subcommands()) refuse_unknown_arguments(*subcommand);
 }
 
-ExitCode parse_and_execute(int argc, const char* const* argv) {
-  CLI::App app{"A testbed for garbage-collection research.", "gclab"};
+void adopt(const Testbed& testbed) {
+  if (testbed.compiled_address_base != address_base) {
+    throw InputError{
+        "only one of this program and gclab's libraries was compiled with AddressSanitizer; build "
+        "gclab with -DGCLAB_SANITIZE=address, which then applies to both"};
+  }
+  extend_registry(testbed.parts);
+  if (!testbed.prefix.empty()) use_installation_at(testbed.prefix);
+}
+
+ExitCode parse_and_execute(int argc, const char* const* argv, const std::string& program) {
+  CLI::App app{"A testbed for garbage-collection research.", program};
   app.set_version_flag("--version", "gclab " GCLAB_VERSION);
   app.allow_extras();
   app.require_subcommand(0, 1);
@@ -48,7 +59,8 @@ ExitCode parse_and_execute(int argc, const char* const* argv) {
     CLI::App* subcommand = app.add_subcommand(entry.name, entry.summary);
     commands[subcommand] = entry.declare(*subcommand);
   }
-  app.footer("Start with 'gclab list', then 'gclab run splay'. Each command has its own --help.");
+  app.footer(fmt::format(
+      "Start with '{0} list', then '{0} run splay'. Each command has its own --help.", program));
 
   try {
     app.parse(argc, argv);
@@ -71,9 +83,10 @@ ExitCode complain(const std::exception& error, ExitCode code) {
   return code;
 }
 
-ExitCode exit_code_of(int argc, const char* const* argv) {
+ExitCode exit_code_of(int argc, const char* const* argv, const Testbed& testbed) {
   try {
-    const ExitCode code = parse_and_execute(argc, argv);
+    adopt(testbed);
+    const ExitCode code = parse_and_execute(argc, argv, testbed.name);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       throw std::runtime_error{"cannot write to standard output"};
     }
@@ -98,8 +111,8 @@ std::vector<CommandEntry>& command_registry() {
   return registry;
 }
 
-int run_command_line(int argc, const char* const* argv) {
-  return static_cast<int>(exit_code_of(argc, argv));
+int run_command_line(int argc, const char* const* argv, const Testbed& testbed) {
+  return static_cast<int>(exit_code_of(argc, argv, testbed));
 }
 
 }  // namespace gclab

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "experiments/commands/flags.hpp"
+#include "experiments/installation/installation.hpp"
 #include "experiments/play/forms.hpp"
 #include "experiments/process/files.hpp"
 #include "experiments/runner/runner.hpp"
@@ -23,7 +24,7 @@ class PlayCommand : public Command {
  public:
   explicit PlayCommand(CLI::App& app) {
     app.add_option("FILE", file_,
-                   "A heap script; without one, statements are read as you type them")
+                   "A heap script, or a shipped lesson such as cycle; without one, you type")
         ->type_name("");
     // With one, the order of objects after a collection is the same on every run.
     flags_.gc_threads = 1;
@@ -44,6 +45,7 @@ class PlayCommand : public Command {
       return Settings{collector.info.options, flags_.options, collector.info.name + " option"};
     });
     const bool is_typed = file_ == "-";
+    if (!is_typed) file_ = shipped_lessons.resolve(file_);
     const std::string script = is_typed ? "" : read_script();
     play::check_script(script, collector, file_);
 

@@ -1,3 +1,3 @@
 find_package(nlohmann_json REQUIRED)
 
-gclab_library(logs gclab_runtime gclab_process nlohmann_json::nlohmann_json)
+gclab_library(logs gclab_runtime gclab_process HEADER_ONLY nlohmann_json::nlohmann_json)

@@ -1,3 +1,6 @@
+if(NOT GCLAB_TESTS)
+  return()
+endif()
 find_package(benchmark REQUIRED)
 
 add_executable(gclab-microbenchmarks EXCLUDE_FROM_ALL main.cpp collection_costs.cpp)

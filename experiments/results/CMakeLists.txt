@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
-gclab_library(results gclab_configuration gclab_process gclab_statistics)
-target_link_libraries(gclab_results PRIVATE nlohmann_json::nlohmann_json)
+gclab_library(results gclab_configuration gclab_process gclab_statistics
+  HEADER_ONLY nlohmann_json::nlohmann_json)
 
 # Git is asked at every build. The answer has a file of its own, so that a new commit recompiles
 # nothing else.
@@ -13,7 +13,8 @@ set(write_stamp ${CMAKE_COMMAND} -Dstamp=${stamp} -Dversion=${PROJECT_VERSION} "
   "-Dcompiler=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   -P ${CMAKE_CURRENT_SOURCE_DIR}/build_stamp.cmake)
 execute_process(COMMAND ${write_stamp})  # Also now, for clang-tidy, which does not build.
-add_custom_target(build_stamp COMMAND ${write_stamp} BYPRODUCTS ${stamp} COMMENT "Noting the commit"
-  VERBATIM)
+add_custom_target(gclab_build_stamp COMMAND ${write_stamp} BYPRODUCTS ${stamp}
+  COMMENT "Noting the commit" VERBATIM)
+add_dependencies(gclab_results gclab_build_stamp)
 target_sources(gclab_results PRIVATE ${stamp})
 set_source_files_properties(${stamp} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,17 +1,21 @@
 gclab_library(runner gclab_collectors gclab_workloads gclab_counters gclab_lag)
 
-# The workloads are compiled once for each collector, and once for checked mode.
-function(gclab_compile_workloads header mutator)
-  string(MAKE_C_IDENTIFIER ${mutator} name)
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  configure_file(programs.cpp.in ${source})
-  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  target_sources(gclab_runner PRIVATE ${source})
-endfunction()
+# The built-in workloads are compiled once for checked mode, and once for each collector.
+gclab_add_part(gclab_runner workloads workloads/all.hpp [[
+gclab::AllWorkloads::for_each(
+      [&]<class W>(std::type_identity<W>) { gclab::add_workload<W>(registry, {}); });]])
 
 get_property(headers GLOBAL PROPERTY GCLAB_COLLECTOR_HEADERS)
 get_property(classes GLOBAL PROPERTY GCLAB_COLLECTOR_CLASSES)
 foreach(header class IN ZIP_LISTS headers classes)
-  gclab_compile_workloads(${header} "MutatorFor<${class}>")
+  gclab_add_collector_part(gclab_runner ${header} gclab::${class})
 endforeach()
-gclab_compile_workloads(runtime/mutator.hpp CheckedMutator)
+
+gclab_list_parts(gclab_runner declarations parts)
+file(CONFIGURE OUTPUT built_in_parts.cpp @ONLY CONTENT [[
+#include "experiments/runner/registry.hpp"
+
+@declarations@
+std::vector<gclab::RegistryPart> gclab::built_in_parts() { return {@parts@}; }
+]])
+target_sources(gclab_runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_in_parts.cpp)

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "experiments/runner/registry.hpp"
 #include "runtime/managed_thread.hpp"
 #include "workloads/workload.hpp"
 
@@ -44,13 +45,6 @@ class ProgramFor final : public Program {
  private:
   W workload_;
 };
-
-using ProgramFactory = std::unique_ptr<Program> (*)(const Settings& parameters, int threads);
-
-/// One for each of all_workloads(). CMake makes a source file that instantiates it for each
-/// mutator.
-template <Mutator M>
-std::vector<ProgramFactory> programs_for();
 
 /// Throws InputError.
 ProgramFactory find_program(std::string_view workload, std::string_view collector, bool checked);

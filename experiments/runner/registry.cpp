@@ -1,50 +1,86 @@
-#include "collectors/all.hpp"
+#include "experiments/runner/registry.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
 #include "experiments/runner/program.hpp"
 #include "experiments/runner/runner.hpp"
 #include "runtime/suggest.hpp"
-#include "workloads/all.hpp"
 
 namespace gclab {
 namespace {
 
-struct RegisteredCollector {
+template <class T>
+struct Entry {
   std::string name;
-  CollectorType type;
-  std::vector<ProgramFactory> programs;
+  std::type_index key;
+  T value;
 };
 
-const std::vector<RegisteredCollector>& registered_collectors() {
-  static const auto collectors = [] {
-    std::vector<RegisteredCollector> found;
-    AllCollectors::for_each([&]<class C>(std::type_identity<C>) {
-      found.push_back({C::info().name, CollectorType::of<C>(), programs_for<MutatorFor<C>>()});
-    });
-    return found;
-  }();
-  return collectors;
+template <class T>
+void add_entry(std::string_view what, std::vector<Entry<T>>& entries, Entry<T> entry) {
+  const auto folded_name = [](const Entry<T>& each) { return lowercase(each.name); };
+  if (std::ranges::count(entries, folded_name(entry), folded_name) > 0) {
+    throw InputError{fmt::format("two {}s are named '{}'; give yours another name in its info()",
+                                 what, entry.name)};
+  }
+  entries.push_back(std::move(entry));
 }
 
-const std::vector<WorkloadInfo>& registered_workloads() {
-  static const auto workloads = [] {
-    std::vector<WorkloadInfo> found;
-    AllWorkloads::for_each([&]<class W>(std::type_identity<W>) { found.push_back(W::info()); });
-    return found;
+struct Catalogue final : Registry {
+  void add_collector(std::type_index mutator, CollectorType type) override {
+    add_entry("collector", collectors, {type.info.name, mutator, type});
+  }
+  void add_workload(std::type_index workload, WorkloadInfo info) override {
+    if (info.live_size == nullptr) {
+      throw InputError{fmt::format("the info() of workload '{}' has no live_size", info.name)};
+    }
+    add_entry("workload", workloads, {info.name, workload, info});
+  }
+  void add_program(std::type_index workload, std::type_index mutator,
+                   ProgramFactory factory) override {
+    programs[{workload, mutator}] = factory;
+  }
+
+  std::vector<Entry<CollectorType>> collectors;
+  std::vector<Entry<WorkloadInfo>> workloads;
+  std::map<std::pair<std::type_index, std::type_index>, ProgramFactory> programs;
+};
+
+std::vector<RegistryPart> own_parts;
+
+/// Made on first use, so that `--help` does not wait for it.
+const Catalogue& catalogue() {
+  static const Catalogue whole = [] {
+    Catalogue made;
+    for (const RegistryPart part : built_in_parts()) part(made);
+    for (const RegistryPart part : own_parts) part(made);
+    return made;
   }();
-  return workloads;
+  return whole;
 }
 
 }  // namespace
 
+void extend_registry(std::vector<RegistryPart> parts) { own_parts = std::move(parts); }
+
 std::vector<CollectorInfo> all_collectors() {
   std::vector<CollectorInfo> infos;
-  for (const auto& collector : registered_collectors()) infos.push_back(collector.type.info);
+  for (const auto& collector : catalogue().collectors) infos.push_back(collector.value.info);
   return infos;
 }
 
-std::vector<WorkloadInfo> all_workloads() { return registered_workloads(); }
+std::vector<WorkloadInfo> all_workloads() {
+  std::vector<WorkloadInfo> infos;
+  for (const auto& workload : catalogue().workloads) infos.push_back(workload.value);
+  return infos;
+}
 
 const CollectorType& find_collector_type(std::string_view name) {
-  return find_named("collector", name, registered_collectors()).type;
+  return find_named("collector", name, catalogue().collectors).value;
 }
 
 const CollectorInfo& find_collector(std::string_view name) {
@@ -52,13 +88,14 @@ const CollectorInfo& find_collector(std::string_view name) {
 }
 
 const WorkloadInfo& find_workload(std::string_view name) {
-  return find_named("workload", name, registered_workloads());
+  return find_named("workload", name, catalogue().workloads).value;
 }
 
 ProgramFactory find_program(std::string_view workload, std::string_view collector, bool checked) {
-  const auto index = &find_workload(workload) - registered_workloads().data();
-  return checked ? programs_for<CheckedMutator>()[index]
-                 : find_named("collector", collector, registered_collectors()).programs[index];
+  const Catalogue& all = catalogue();
+  const std::type_index mutator =
+      checked ? typeid(CheckedMutator) : find_named("collector", collector, all.collectors).key;
+  return all.programs.at({find_named("workload", workload, all.workloads).key, mutator});
 }
 
 }  // namespace gclab

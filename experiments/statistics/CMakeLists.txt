@@ -1,2 +1,2 @@
 find_package(Boost REQUIRED)
-gclab_library(statistics Boost::headers)
+gclab_library(statistics HEADER_ONLY Boost::headers)

@@ -1,3 +1,2 @@
-find_package(tomlplusplus REQUIRED)
 gclab_library(suites gclab_peers gclab_report gclab_results gclab_terminal)
 target_link_libraries(gclab_suites PRIVATE tomlplusplus::tomlplusplus)

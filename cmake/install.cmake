@@ -1,0 +1,42 @@
+# The installed files. The build folder gets the same share/gclab and lib/cmake/gclab, so that it
+# serves as an installation too. The folders are fixed: the program finds them from its own.
+include(CMakePackageConfigHelpers)
+
+set(shipped suites lessons)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gclab)
+foreach(folder IN LISTS shipped)
+  cmake_path(GET folder FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/gclab/${name}
+    SYMBOLIC)
+endforeach()
+
+set(package lib/cmake/gclab)
+set(built_package ${PROJECT_BINARY_DIR}/${package})
+get_property(libraries GLOBAL PROPERTY GCLAB_LIBRARIES)
+export(TARGETS ${libraries} NAMESPACE gclab:: FILE ${built_package}/gclabTargets.cmake)
+configure_file(cmake/gclabConfig.cmake.in ${built_package}/gclabConfig.cmake @ONLY)
+configure_file(cmake/dependencies.cmake ${built_package} COPYONLY)
+configure_file(cmake/testbed.cmake ${built_package} COPYONLY)
+write_basic_package_version_file(${built_package}/gclabConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+install(TARGETS gclab DESTINATION bin)
+install(TARGETS ${libraries} EXPORT gclabTargets DESTINATION lib/gclab
+  INCLUDES DESTINATION include/gclab)
+install(EXPORT gclabTargets NAMESPACE gclab:: DESTINATION ${package})
+install(FILES ${built_package}/gclabConfig.cmake ${built_package}/gclabConfigVersion.cmake
+  cmake/dependencies.cmake cmake/testbed.cmake DESTINATION ${package})
+
+install(DIRECTORY safepoint runtime collectors workloads ${PROJECT_BINARY_DIR}/generated/collectors
+  DESTINATION include/gclab FILES_MATCHING PATTERN *.hpp)
+install(FILES experiments/commands/command_line.hpp DESTINATION include/gclab/experiments/commands)
+install(FILES experiments/runner/program.hpp experiments/runner/programs.hpp
+  experiments/runner/registry.hpp DESTINATION include/gclab/experiments/runner)
+
+install(DIRECTORY ${shipped} DESTINATION share/gclab)
+install(DIRECTORY docs DESTINATION share/doc/gclab)
+install(FILES README.md DESTINATION share/doc/gclab)
