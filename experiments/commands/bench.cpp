@@ -74,7 +74,7 @@ class SlurmTaskCommand : public Command {
   bool mix_ = false;
 };
 
-const Registered<BenchCommand> bench_command{"bench", "Runs or resumes a suite, then reports"};
+const Registered<BenchCommand> bench_command{"bench", "Run or resume a suite, then report"};
 
 // gclab starts these itself. Having no group keeps them out of --help.
 const Registered<InvocationCommand> invocation_entry{invocation_command,

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "experiments/commands/flags.hpp"
+#include "experiments/peers/invoke.hpp"
 #include "experiments/process/shell.hpp"
 #include "experiments/runner/runner.hpp"
 #include "experiments/terminal/status_line.hpp"
@@ -34,7 +35,7 @@ class CheckCommand : public Command {
   }
 
   ExitCode execute() override {
-    request_.collector = find_collector_type(flags_.collector);
+    request_.collector = find_collector_type(find_own_collector(flags_.collector).name);
     const CollectorInfo& info = request_.collector.info;
     reading("--option", [&] { Settings{info.options, flags_.options, info.name + " option"}; });
     request_.options = flags_.options;

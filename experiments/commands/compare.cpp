@@ -117,12 +117,7 @@ class CompareCommand : public Command {
   }
 
   static void print_json(std::span<const Invocation> invocations) {
-    for (const Invocation& invocation : invocations) {
-      Iteration iteration = invocation.iteration;
-      iteration.status = invocation.status;
-      iteration.failure = invocation.failure;
-      fmt::print("{}\n", to_json_line(invocation.configuration, iteration));
-    }
+    for (const Invocation& invocation : invocations) fmt::print("{}\n", to_json_line(invocation));
   }
 
   static void print_table(std::span<const Invocation> invocations) {

@@ -72,7 +72,7 @@ class MinHeapCommand : public Command {
 };
 
 const Registered<MinHeapCommand> minheap_command{
-    "minheap", "Finds the smallest heap in which a workload completes"};
+    "minheap", "Find the smallest heap in which a workload completes"};
 
 }  // namespace
 }  // namespace gclab

@@ -10,6 +10,7 @@
 
 #include "experiments/commands/flags.hpp"
 #include "experiments/installation/installation.hpp"
+#include "experiments/peers/invoke.hpp"
 #include "experiments/play/forms.hpp"
 #include "experiments/process/files.hpp"
 #include "experiments/runner/runner.hpp"
@@ -40,7 +41,7 @@ class PlayCommand : public Command {
   }
 
   ExitCode execute() override {
-    const CollectorType& collector = find_collector_type(flags_.collector);
+    const CollectorType& collector = find_collector_type(find_own_collector(flags_.collector).name);
     reading("--option", [&] {
       return Settings{collector.info.options, flags_.options, collector.info.name + " option"};
     });

@@ -63,7 +63,7 @@ class ReportCommand : public Command {
 };
 
 const Registered<ReportCommand> report_command{
-    "report", "Turns result folders and GC logs into a page and figures"};
+    "report", "Turn result folders and GC logs into a page and figures"};
 
 }  // namespace
 }  // namespace gclab

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "experiments/commands/flags.hpp"
+#include "experiments/peers/invoke.hpp"
 #include "experiments/results/summary.hpp"
 #include "experiments/runner/runner.hpp"
 #include "experiments/terminal/run_summary.hpp"
@@ -31,7 +32,7 @@ class RunCommand : public Command {
 
   ExitCode execute() override {
     const WorkloadInfo& workload = find_workload(flags_.workload);
-    configuration_ = flags_.resolve(workload, find_collector(flags_.collector));
+    configuration_ = flags_.resolve(workload, find_own_collector(flags_.collector));
     RunLogs logs{log_request_, workload.name, configuration_.collector, configuration_.heap};
 
     Iteration last;
@@ -75,7 +76,10 @@ class RunCommand : public Command {
 
   void print(int number, const Iteration& iteration) const {
     if (json_) {
-      fmt::print("{}\n", to_json_line(configuration_, iteration));
+      fmt::print("{}\n", to_json_line({.configuration = configuration_,
+                                       .status = iteration.status,
+                                       .failure = iteration.failure,
+                                       .iteration = iteration}));
     } else {
       if (number == 1) print_heading();
       if (iterations_ > 1) fmt::print("iteration {}: {}\n", number, describe_briefly(iteration));

@@ -7,7 +7,8 @@
 
 #include "experiments/figures/gnuplot.hpp"
 #include "experiments/figures/panels.hpp"
-#include "experiments/figures/thinning.hpp"
+#include "experiments/statistics/quantities.hpp"
+#include "experiments/terminal/counted.hpp"
 
 namespace gclab::presentation {
 namespace {
@@ -21,8 +22,8 @@ Scene comparison_scene(std::span<const Invocation> invocations) {
     runs[collector].push_back(&invocation);
   }
   const Configuration& shared = invocations.front().configuration;
-  Scene scene{fmt::format("{}, heap of {}, {} thread{}", shared.workload, to_string(shared.heap),
-                          shared.threads, shared.threads == 1 ? "" : "s")};
+  Scene scene{fmt::format("{}, heap of {}, {}", shared.workload, to_string(shared.heap),
+                          counted(shared.threads, "thread"))};
   const Palette palette{collectors};
   for (const std::string& collector : collectors) {
     scene.subjects.push_back(subject_of(collector, palette.style_of(collector), runs[collector]));
@@ -50,7 +51,9 @@ Figure comparison_figure(std::span<const Invocation> invocations) {
     figure.panels.push_back(std::move(panel));
   };
   add(pause_percentile_panel(scene), "Pauses, and stalls (open shapes)");
-  if (Panel leaks = leak_panel(scene); leaks.has_data()) figure.panels.push_back(std::move(leaks));
+  if (std::ranges::any_of(scene.subjects, [](const Subject& one) { return one.leaked > 0_B; })) {
+    figure.panels.push_back(leak_panel(scene));
+  }
   if (Panel latency = percentile_panel(scene, request_latencies, "latency"); latency.has_data()) {
     add(std::move(latency), "Requests, timed from when they were due");
     add(utilization_panel(scene, UtilizationKind::minimum), "Minimum mutator utilisation");

@@ -4,10 +4,7 @@
 
 namespace gclab::presentation {
 
-bool Panel::has_data() const {
-  return std::ranges::any_of(
-      series, [](const Series& one) { return one.mark != Mark::failure && !one.points.empty(); });
-}
+bool Panel::has_data() const { return std::ranges::any_of(series, &Series::has_values); }
 
 std::vector<LegendEntry> legend_of(const std::vector<Panel>& panels) {
   std::vector<LegendEntry> legend;
@@ -16,8 +13,9 @@ std::vector<LegendEntry> legend_of(const std::vector<Panel>& panels) {
     for (const Series& series : panel.series) {
       if (series.points.empty()) continue;
       if (series.mark == Mark::failure) failures.push_back(&series);
-      const bool is_listed = series.mark == Mark::measurements || series.mark == Mark::curve ||
-                             series.mark == Mark::second_curve || series.mark == Mark::segment;
+      const bool is_listed = series.mark == Mark::measurements || series.mark == Mark::points ||
+                             series.mark == Mark::curve || series.mark == Mark::second_curve ||
+                             series.mark == Mark::segment;
       if (is_listed && std::ranges::count(legend, series.name, &LegendEntry::text) == 0) {
         legend.push_back({series.name, series.mark, series.style});
       }
@@ -39,6 +37,19 @@ std::vector<LegendEntry> legend_of(const std::vector<Panel>& panels) {
   }
   if (has_unnamed_cross) legend.push_back({"did not finish", Mark::failure});
   return legend;
+}
+
+void share_axis(std::span<Panel> panels, Axis Panel::*axis, double Point::*coordinate) {
+  std::vector<double> values;
+  for (const Panel& panel : panels) {
+    values.insert(values.end(), (panel.*axis).includes.begin(), (panel.*axis).includes.end());
+    for (const Series& series : panel.series) {
+      if (!series.has_values()) continue;
+      const auto [low, high] = std::ranges::minmax(series.points, {}, coordinate);
+      values.insert(values.end(), {low.*coordinate, high.*coordinate});
+    }
+  }
+  for (Panel& panel : panels) (panel.*axis).includes = values;
 }
 
 Panel bar_panel(std::string title, std::string quantity) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ enum class Mark : std::uint8_t {
   line,
   /// A line with a shape on every point, and `range` as an error bar on y.
   measurements,
+  /// Shapes alone.
+  points,
   /// A line through many points, with a shape on a few.
   curve,
   /// The same, dotted and with open shapes: a second quantity beside a `curve`.
@@ -23,6 +26,8 @@ enum class Mark : std::uint8_t {
   /// Pauses of y milliseconds from x seconds on, as wide as they last but no thinner than a line.
   spikes,
   rings,
+  /// Shading over the panel's whole height, for y milliseconds from x seconds on.
+  bands,
   /// A cross at x along the top edge, for a run that did not finish. y counts rows of crosses.
   failure,
   /// A bar of length x in row y, and `range` as an error bar on x.
@@ -45,6 +50,11 @@ struct Series {
   Mark mark = Mark::line;
   Style style;
   std::vector<Point> points;
+
+  /// Crosses and bands have no place on the y axis.
+  bool has_values() const {
+    return mark != Mark::failure && mark != Mark::bands && !points.empty();
+  }
 };
 
 struct Tick {
@@ -111,6 +121,9 @@ struct Figure {
 
 /// One entry for each name among the series that are lines, bars or segments.
 std::vector<LegendEntry> legend_of(const std::vector<Panel>& panels);
+
+/// Makes one axis of every panel cover what any of them does.
+void share_axis(std::span<Panel> panels, Axis Panel::*axis, double Point::*coordinate);
 
 /// A panel of horizontal bars, to which `add_bar` adds rows.
 Panel bar_panel(std::string title, std::string quantity);

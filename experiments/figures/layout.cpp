@@ -109,10 +109,8 @@ void fit_axes(const Panel& panel, PlacedPanel& placed) {
   for (const Series& series : panel.series) {
     for (const Point& point : series.points) {
       xs.push_back(point.x);
-      if (series.mark == Mark::failure) {
-        failure_rows = std::max(failure_rows, point.y + 1);
-        continue;
-      }
+      if (series.mark == Mark::failure) failure_rows = std::max(failure_rows, point.y + 1);
+      if (!series.has_values()) continue;
       ys.push_back(point.y);
       if (!point.range) continue;
       // With few invocations an interval can dwarf the data, so only part of it is made room for.

@@ -8,6 +8,7 @@
 
 #include "experiments/figures/thinning.hpp"
 #include "experiments/statistics/breakdown.hpp"
+#include "experiments/statistics/quantities.hpp"
 #include "experiments/statistics/utilization.hpp"
 
 namespace gclab::presentation {
@@ -16,6 +17,7 @@ namespace {
 /// About one for each quarter of a point of a lane's width: more could not be told apart.
 constexpr std::size_t points_in_lane = 700;
 constexpr double lane_height = 0.72;
+constexpr Style band_style{"#dddddd"};
 
 /// Such as "3 pauses, longest 1.2 ms".
 std::string count_and_longest(std::size_t count, std::string_view noun, Duration longest) {
@@ -61,6 +63,7 @@ Panel occupancy_lane(const Subject& subject) {
   if (subject.heap > Bytes{}) lane.guides = {{mebibytes(subject.heap)}};
   if (subject.shown == nullptr) return lane;
   lane.series = {
+      {"concurrent", Mark::bands, band_style, concurrent_points(*subject.shown, points_in_lane)},
       {"heap in use", Mark::line, subject.style, occupancy_points(*subject.shown, points_in_lane)}};
   if (!lane.has_data()) lane.note = "not recorded";
   std::vector<std::string> facts;
@@ -73,20 +76,6 @@ Panel occupancy_lane(const Subject& subject) {
   }
   if (!facts.empty()) lane.title += fmt::format(": {}", fmt::join(facts, ", "));
   return lane;
-}
-
-/// Makes one axis of every lane cover what any of them does.
-void share_axis(std::vector<Panel>& lanes, Axis Panel::*axis, double Point::*coordinate) {
-  std::vector<double> values;
-  for (const Panel& lane : lanes) {
-    values.insert(values.end(), (lane.*axis).includes.begin(), (lane.*axis).includes.end());
-    for (const Series& series : lane.series) {
-      if (series.points.empty() || series.mark == Mark::failure) continue;
-      const auto [low, high] = std::ranges::minmax(series.points, {}, coordinate);
-      values.insert(values.end(), {low.*coordinate, high.*coordinate});
-    }
-  }
-  for (Panel& lane : lanes) (lane.*axis).includes = values;
 }
 
 /// Each point is a real sample at its own rank, so a handful of samples gives a handful of points.
@@ -149,8 +138,13 @@ Figure timeline_figure(std::string name, const Scene& scene) {
   const std::string threshold = to_string(Stall::threshold);
   figure.legend = {
       {"stop of the world", Mark::spikes},
-      {"stall or cascade of frees, from " + threshold, Mark::rings},
+      {"stall, assist or cascade, from " + threshold, Mark::rings},
       {threshold + "; heap size", Mark::line, {"#555555", Shape::circle, Dash::dotted}}};
+  if (std::ranges::any_of(scene.subjects, [](const Subject& one) {
+        return one.shown != nullptr && !one.shown->concurrent_phases.empty();
+      })) {
+    figure.legend.push_back({"concurrent", Mark::bands, band_style});
+  }
   for (std::size_t row = 0; row < pauses.size(); ++row) {
     if (row + 1 == pauses.size()) pauses[row].x.label = heaps[row].x.label = "time (s)";
     figure.panels.push_back(std::move(pauses[row]));

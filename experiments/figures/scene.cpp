@@ -14,9 +14,6 @@ Distribution Subject::pooled(Sampler sampler) const {
 }
 
 Subject subject_of(std::string name, Style style, std::vector<const Invocation*> invocations) {
-  const auto has_events = [](const Invocation* run) {
-    return run->status == Status::ok || run->status == Status::oom;
-  };
   std::ranges::stable_sort(invocations, {},
                            [](const Invocation* run) { return run->iteration.wall; });
   const auto failed = std::ranges::find_if(
@@ -25,29 +22,15 @@ Subject subject_of(std::string name, Style style, std::vector<const Invocation*>
       failed != invocations.end() ? *failed : invocations[invocations.size() / 2];
   Subject subject{.name = std::move(name),
                   .style = style,
-                  .shown = has_events(shown) ? &shown->iteration.timeline : nullptr,
+                  .shown = shown->has_measurements() ? &shown->iteration.timeline : nullptr,
                   .status = shown->status,
                   .threads = shown->configuration.threads,
                   .heap = shown->configuration.heap};
-  if (has_events(shown) && shown->peer.version.empty()) subject.leaked = shown->iteration.leaked;
+  if (shown->has_measurements() && !shown->is_peer()) subject.leaked = shown->iteration.leaked;
   for (const Invocation* run : invocations) {
-    if (has_events(run)) subject.runs.push_back(&run->iteration.timeline);
+    if (run->has_measurements()) subject.runs.push_back(&run->iteration.timeline);
   }
   return subject;
-}
-
-std::string_view outcome_text(Status status) {
-  switch (status) {
-    case Status::oom:
-      return "out of memory";
-    case Status::timeout:
-      return "timed out";
-    case Status::crash:
-      return "crashed";
-    case Status::ok:
-      break;
-  }
-  return "finished";
 }
 
 }  // namespace gclab::presentation

@@ -45,7 +45,4 @@ struct Scene {
 /// did; the run shown is that one, or else the one of median time.
 Subject subject_of(std::string name, Style style, std::vector<const Invocation*> invocations);
 
-/// Such as "out of memory".
-std::string_view outcome_text(Status status);
-
 }  // namespace gclab::presentation

@@ -120,14 +120,14 @@ set multiplot)",
       const auto [left, top] = layout_.legend[index];
       const double right = left + legend_sample_width;
       const double middle = (left + right) / 2;
-      if (mark == Mark::segment) {
+      if (mark == Mark::segment || mark == Mark::bands) {
         line("set object rectangle from {} to {} noclip fc rgb '{}' fs solid noborder",
              screen(middle, top - 0.05), screen(right, top + 0.05), style.colour);
       } else if (mark == Mark::spikes) {
         line("set arrow from {} to {} nohead {}", screen(middle, top - 0.06),
              screen(middle, top + 0.06), pen(style, mark));
       } else {
-        if (mark != Mark::failure && mark != Mark::rings) {
+        if (mark != Mark::failure && mark != Mark::rings && mark != Mark::points) {
           line("set arrow from {} to {} nohead {}", screen(left, top), screen(right, top),
                pen(style, mark));
         }
@@ -238,8 +238,12 @@ set multiplot)",
         plot(xy, "with impulses lw 0.7 " + colour);
         plot("3:4:3:($3+$4/1000):(1e-6):4", "with boxxyerror " + colour);
         break;
+      case Mark::points:
       case Mark::rings:
         plot(xy, fmt::format("with points {} lw 0.5 {}", shape, colour));
+        break;
+      case Mark::bands:
+        plot("3:(0):3:($3+$4/1000):(0):(1)", "axes x1y2 with boxxyerror " + colour);
         break;
       case Mark::failure:
         plot("3:(0.96-0.07*$4)", fmt::format("axes x1y2 with points {} lw 1.3 {}", shape, colour));
@@ -272,7 +276,8 @@ std::string figure_csv(const Figure& figure) {
   for (const Panel& panel : figure.panels) {
     for (const Series& series : panel.series) {
       const std::string names =
-          csv_cell(on_one_line(panel.title)) + "," + csv_cell(on_one_line(series.name));
+          csv_cell(on_one_line(panel.title.empty() ? panel.y.label : panel.title)) + "," +
+          csv_cell(on_one_line(series.name));
       for (const Point& point : series.points) {
         fmt::format_to(
             out, "{},{:.10g},{:.7g},{},{}\n", names, point.x, point.y,

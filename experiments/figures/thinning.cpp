@@ -4,6 +4,8 @@
 #include <functional>
 #include <numeric>
 
+#include "experiments/statistics/quantities.hpp"
+
 namespace gclab::presentation {
 namespace {
 
@@ -78,6 +80,25 @@ std::vector<Point> pause_points(const Timeline& timeline, std::size_t limit) {
 
 std::vector<Point> stall_points(const Timeline& timeline, std::size_t limit) {
   return longest_of(timeline.stalls, limit);
+}
+
+std::vector<Point> concurrent_points(const Timeline& timeline, std::size_t limit) {
+  std::vector<std::pair<Duration, Duration>> phases;
+  phases.reserve(timeline.concurrent_phases.size());
+  for (const Phase& phase : timeline.concurrent_phases) {
+    phases.emplace_back(phase.start, phase.start + phase.length);
+  }
+  std::ranges::sort(phases);
+  const Duration least_gap = timeline.length / static_cast<Duration::rep>(limit);
+  std::vector<Point> points;
+  for (auto next = phases.begin(); next != phases.end();) {
+    auto [start, end] = *next;
+    for (++next; next != phases.end() && next->first <= end + least_gap; ++next) {
+      end = std::max(end, next->second);
+    }
+    points.push_back({seconds(start), milliseconds(end - start)});
+  }
+  return points;
 }
 
 std::vector<Point> occupancy_points(const Timeline& timeline, std::size_t limit) {

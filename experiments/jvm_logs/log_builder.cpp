@@ -73,15 +73,25 @@ void LogBuilder::add_stall(Stamp start, Duration length, Stall::Kind kind,
   Timeline& timeline = log_.timeline;
   if (!start) return;
   mention(start);
+  if (length < Stall::threshold) return add_short_stalls(*start + length, length);
   mention(*start + length);
-  if (length < Stall::threshold) {
-    timeline.short_stalls += length;
-    return;
-  }
   const auto [entry, is_new] = thread_numbers_.emplace(thread, timeline.threads.size());
   if (is_new) timeline.threads.push_back({entry->first});
   timeline.stalls.push_back(
       {std::max(since_origin(*start), Duration{}), length, kind, entry->second});
+}
+
+void LogBuilder::add_short_stalls(Stamp time, Duration total) {
+  mention(time);
+  log_.timeline.short_stalls += total;
+}
+
+void LogBuilder::add_concurrent_phase(Stamp start, Duration length, std::string_view name) {
+  if (!start) return;
+  mention(start);
+  mention(*start + length);
+  log_.timeline.concurrent_phases.push_back(
+      {std::string{name}, std::max(since_origin(*start), Duration{}), length});
 }
 
 bool LogBuilder::retract_pauses(std::size_t first) {

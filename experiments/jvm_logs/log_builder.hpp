@@ -35,6 +35,8 @@ class LogBuilder {
   void set_heap_change_of_last_pause(HeapChange change);
   void add_occupancy(Stamp time, Bytes used);
   void add_stall(Stamp start, Duration length, Stall::Kind kind, std::string_view thread);
+  void add_short_stalls(Stamp time, Duration total);
+  void add_concurrent_phase(Stamp start, Duration length, std::string_view name);
 
   std::size_t pause_count() const { return log_.timeline.pauses.size(); }
   /// Takes back the pauses from this index on, which turned out to be nested in another. True if

@@ -14,8 +14,8 @@ namespace gclab {
 struct GcLog {
   /// Such as "G1" or "gclab mark-copy"; empty if the log does not tell.
   std::string collector;
-  /// Pauses, allocation stalls and occupancy. It starts when the JVM did, or, if the log has no
-  /// uptimes or begins in mid-run, at its first event.
+  /// Pauses, stalls, concurrent phases and occupancy. It starts when the JVM did, or, if the log
+  /// has no uptimes or begins in mid-run, at its first event.
   Timeline timeline;
   /// The JVM's uptime at the start of the timeline: add it to a `start` to get an uptime.
   Duration origin{};

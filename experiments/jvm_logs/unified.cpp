@@ -82,6 +82,7 @@ void UnifiedParser::read_event(Event event) {
   // Generational ZGC names the generation first: "y: ", "Y: " or "O: ".
   if (event.message.size() > 3 && event.message[1] == ':') event.message.remove_prefix(3);
   if (!event.message.starts_with("Pause ")) {
+    read_concurrent_phase(event.decorators, event.message);
     read_concurrent_heap_change(event);
     return;
   }
@@ -113,14 +114,40 @@ bool UnifiedParser::read_line_without_id(std::string_view line) {
     log_.name_collector(message.substr(message.find(' ') + 1));
     return true;
   }
-  const bool is_allocation = message.starts_with("Allocation Stall (");
-  if (!is_allocation && !message.starts_with("Relocation Stall (")) return false;
-  if (const auto length = trailing_milliseconds(message)) {
-    const std::size_t name = message.find('(') + 1;
-    log_.add_stall(start_of(decorators, *length), *length,
-                   is_allocation ? Stall::Kind::allocation : Stall::Kind::assist,
-                   message.substr(name, message.rfind(')') - name));
+  return read_concurrent_phase(decorators, message) || read_stall(decorators, message);
+}
+
+bool UnifiedParser::read_stall(std::string_view decorators, std::string_view message) {
+  // The first two are ZGC's, and the others only gclab's.
+  static constexpr std::array<std::pair<std::string_view, Stall::Kind>, 4> kinds{
+      {{"Allocation Stall (", Stall::Kind::allocation},
+       {"Relocation Stall (", Stall::Kind::assist},
+       {"Assist Stall (", Stall::Kind::assist},
+       {"Freeing Stall (", Stall::Kind::free_cascade}}};
+  const auto length = trailing_milliseconds(message);
+  if (!length) return false;
+  if (message.starts_with("Short Stalls ")) {
+    log_.add_short_stalls(stamp_in(decorators), *length);
+    return true;
   }
+  for (const auto& [prefix, kind] : kinds) {
+    if (!message.starts_with(prefix)) continue;
+    message.remove_prefix(prefix.size());
+    log_.add_stall(start_of(decorators, *length), *length, kind,
+                   message.substr(0, message.rfind(')')));
+    return true;
+  }
+  return false;
+}
+
+bool UnifiedParser::read_concurrent_phase(std::string_view decorators, std::string_view message) {
+  constexpr std::string_view prefix = "Concurrent ";
+  const auto length = message.starts_with(prefix) ? trailing_milliseconds(message) : std::nullopt;
+  if (!length) return false;
+  message.remove_prefix(prefix.size());
+  const std::string_view name = message.substr(0, message.find_first_of("(0123456789"));
+  log_.add_concurrent_phase(start_of(decorators, *length), *length,
+                            name.substr(0, name.find_last_not_of(' ') + 1));
   return true;
 }
 

@@ -42,6 +42,8 @@ class UnifiedParser {
 
   void read_event(Event event);
   bool read_line_without_id(std::string_view line);
+  bool read_stall(std::string_view decorators, std::string_view message);
+  bool read_concurrent_phase(std::string_view decorators, std::string_view message);
   void start_pause(const Event& event);
   void end_pause(const Event& event, Duration length);
   std::size_t first_nested_pause(const EndedPause& outer);

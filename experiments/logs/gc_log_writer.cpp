@@ -4,15 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "experiments/logs/stop.hpp"
+#include "experiments/statistics/quantities.hpp"
 #include "runtime/suggest.hpp"
 
 namespace gclab {
 namespace {
-
-double in_milliseconds(Duration time) { return 1000 * seconds(time); }
 
 /// What a pause did to one area of memory.
 struct AreaChange {
@@ -121,8 +121,7 @@ std::string unified_event(const LogEvent& event) {
   for (const Collection& collection : event.collections) {
     for (const Phase& phase : collection.phases) {
       now = event.origin + phase.start + phase.length;
-      say("debug", "gc,phases",
-          fmt::format("{} {:.3f}ms", phase.name, in_milliseconds(phase.length)));
+      say("debug", "gc,phases", fmt::format("{} {:.3f}ms", phase.name, milliseconds(phase.length)));
     }
   }
 
@@ -147,11 +146,39 @@ std::string unified_event(const LogEvent& event) {
   say("info", "gc,metaspace", "Metaspace: " + areas.metaspace.detailed());
   say("info", "gc",
       fmt::format("{} {} {:.3f}ms", title, areas.heap().brief(1_MiB, 'M'),
-                  in_milliseconds(event.pause.length)));
+                  milliseconds(event.pause.length)));
   say("info", "gc,cpu",
       fmt::format("User={:.2f}s Sys={:.2f}s Real={:.2f}s", event.cpu_seconds(&Collection::user_cpu),
                   event.cpu_seconds(&Collection::system_cpu), seconds(event.pause.length)));
   return text + unified_safepoint_line(event);
+}
+
+/// Text by the uptime at which it is complete.
+using LogEntries = std::multimap<Duration, std::string>;
+
+/// What happens between pauses, in ZGC's words where it has any. The Parallel collector has none of
+/// it, so these lines are at a level that other readers skip.
+void add_unified_concurrent_entries(LogEntries& entries, const Timeline& timeline,
+                                    Duration origin) {
+  const auto add = [&](Duration end, std::string_view tags, std::string_view what,
+                       Duration length) {
+    entries.emplace(origin + end,
+                    unified_line(origin + end, "debug", tags,
+                                 fmt::format("{} {:.3f}ms", what, milliseconds(length))));
+  };
+  for (const auto& [name, start, length] : timeline.concurrent_phases) {
+    add(start + length, "gc,phases", "Concurrent " + name, length);
+  }
+  constexpr std::array kinds{"Allocation", "Assist", "Freeing"};
+  for (const auto& [start, length, kind, thread] : timeline.stalls) {
+    add(start + length, "gc,stall",
+        fmt::format("{} Stall ({})", kinds.at(static_cast<std::size_t>(kind)),
+                    timeline.threads.at(thread).name),
+        length);
+  }
+  if (timeline.short_stalls > Duration{}) {
+    add(timeline.length, "gc,stall", "Short Stalls", timeline.short_stalls);
+  }
 }
 
 std::string jdk8_event(const LogEvent& event) {
@@ -197,13 +224,18 @@ std::string GcLogWriter::header() const {
 }
 
 std::string GcLogWriter::text_of(const Timeline& timeline) {
-  std::string text = std::exchange(started_, true) ? "" : header();
+  LogEntries entries;
   for (const LoggedStop& stop : logged_stops(timeline)) {
     const LogEvent event{stop, events_++, uptime_, last_release_};
-    text += format_ == GcLogFormat::unified ? unified_event(event) : jdk8_event(event);
     last_release_ = event.end();
+    entries.emplace(event.end(),
+                    format_ == GcLogFormat::unified ? unified_event(event) : jdk8_event(event));
   }
+  if (format_ == GcLogFormat::unified) add_unified_concurrent_entries(entries, timeline, uptime_);
   uptime_ += timeline.length;
+
+  std::string text = std::exchange(started_, true) ? "" : header();
+  for (const auto& [end, entry] : entries) text += entry;
   return text;
 }
 

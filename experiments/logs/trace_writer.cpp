@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
 
 #include "experiments/logs/stop.hpp"
+#include "experiments/statistics/breakdown.hpp"
 
 namespace gclab {
 namespace {
@@ -18,6 +18,7 @@ using TraceJson = nlohmann::json;
 constexpr int trace_process = 1;
 constexpr int iterations_track = 2;
 constexpr int stops_track = 3;
+constexpr int concurrent_track = 4;
 constexpr int first_mutator_track = 10;
 constexpr int first_worker_track = 1'000'000;
 
@@ -79,14 +80,20 @@ void trace_stops(TraceEvents& events, const Timeline& timeline) {
   }
 }
 
+void trace_concurrent_phases(TraceEvents& events, const Timeline& timeline) {
+  if (!timeline.concurrent_phases.empty()) events.name_track(concurrent_track, "concurrent phases");
+  for (const Phase& phase : timeline.concurrent_phases) {
+    events.slice(concurrent_track, phase.name, phase.start, phase.length);
+  }
+}
+
 void trace_threads(TraceEvents& events, const Timeline& timeline) {
   int track = first_mutator_track;
   for (const ThreadRecord& thread : timeline.threads) events.name_track(track++, thread.name);
 
-  constexpr std::array stall_names{"allocation stall", "assist", "cascade of frees"};
   for (const Stall& stall : timeline.stalls) {
-    events.slice(first_mutator_track + stall.thread,
-                 stall_names.at(static_cast<std::size_t>(stall.kind)), stall.start, stall.length);
+    events.slice(first_mutator_track + stall.thread, stall_name(stall.kind), stall.start,
+                 stall.length);
   }
 
   std::set<int> workers;
@@ -110,8 +117,11 @@ TraceWriter::TraceWriter(std::string title) : title_{std::move(title)} {}
 std::string TraceWriter::text_of(const Timeline& timeline) {
   TraceEvents events{uptime_};
   events.name_track(iterations_track, "iterations");
-  events.slice(iterations_track, fmt::format("iteration {}", ++iterations_), {}, timeline.length);
+  events.slice(iterations_track, fmt::format("iteration {}", ++iterations_), {}, timeline.length,
+               {{"short stalls (us)", in_microseconds(timeline.short_stalls)},
+                {"collector threads' CPU (us)", in_microseconds(timeline.collector_cpu)}});
   trace_stops(events, timeline);
+  trace_concurrent_phases(events, timeline);
   trace_threads(events, timeline);
   for (const Occupancy& sample : timeline.occupancy) events.heap_size(sample);
   uptime_ += timeline.length;

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "experiments/jvm_logs/reader.hpp"
+#include "experiments/statistics/window.hpp"
 
 namespace gclab {
 namespace {
@@ -24,32 +25,6 @@ Measurements read_measurements(const std::string& text) {
   return measurements;
 }
 
-/// The parts of pauses or stalls that lie in a window, timed from its start.
-template <typename Event>
-std::vector<Event> within(const std::vector<Event>& events, Duration start, Duration length) {
-  std::vector<Event> kept;
-  for (Event event : events) {
-    const Duration end = std::min(event.start + event.length - start, length);
-    event.start = std::max(event.start - start, Duration::zero());
-    event.length = end - event.start;
-    if (event.length > Duration::zero()) kept.push_back(event);
-  }
-  return kept;
-}
-
-/// Leaves out the JVM's start, the warm-up and the collection that empties the heap.
-Timeline timed_part(const Timeline& whole, Duration start, Duration length) {
-  Timeline part{.length = length,
-                .pauses = within(whole.pauses, start, length),
-                .stalls = within(whole.stalls, start, length),
-                .threads = whole.threads};
-  for (const Occupancy& sample : whole.occupancy) {
-    if (sample.time < start || sample.time > start + length) continue;
-    part.occupancy.push_back({sample.time - start, sample.used});
-  }
-  return part;
-}
-
 }  // namespace
 
 Iteration read_hotspot_output(const std::string& measured, const std::string& gc_log) {
@@ -67,12 +42,20 @@ Iteration read_hotspot_output(const std::string& measured, const std::string& gc
       .cpu = time("cpu"),
       .allocated = {count("allocated")},
       .peak_rss = {count("peak_rss")},
-      .timeline = timed_part(log.timeline, time("start") - log.origin, time("wall"))};
-  for (const Occupancy& sample : iteration.timeline.occupancy) {
+      // Without the JVM's start, the warm-up and the collection that empties the heap.
+      .timeline = window_of(log.timeline, time("start") - log.origin, time("wall"))};
+  Timeline& timeline = iteration.timeline;
+  // The process's clock ticks only every 10 ms, so it can lag behind those of its threads.
+  timeline.collector_cpu = std::max(iteration.cpu - time("mutator_cpu"), Duration{});
+  for (const Occupancy& sample : timeline.occupancy) {
     iteration.peak_heap = std::max(iteration.peak_heap, sample.used);
   }
   for (const std::int64_t latency : measurements["latencies"]) {
-    iteration.timeline.latencies.emplace_back(latency);
+    timeline.latencies.emplace_back(latency);
+  }
+  if (!timeline.latencies.empty()) {
+    timeline.serving_start = Duration{std::ranges::min(measurements.at("first_request_due"))};
+    timeline.serving_end = timeline.length;
   }
   return iteration;
 }

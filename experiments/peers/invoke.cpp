@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "experiments/peers/launcher.hpp"
+#include "experiments/runner/runner.hpp"
 #include "runtime/suggest.hpp"
 
 namespace gclab {
@@ -45,6 +46,17 @@ const std::vector<CollectorInfo>& collectors_and_peers() {
 
 const CollectorInfo& find_collector_or_peer(std::string_view name) {
   return find_named("collector", name, collectors_and_peers());
+}
+
+const CollectorInfo& find_own_collector(std::string_view name) {
+  const CollectorInfo& collector = find_collector_or_peer(name);
+  if (std::ranges::count(all_collectors(), collector.name, &CollectorInfo::name) == 0) {
+    throw InputError{fmt::format(
+        "{0} is a peer, not one of gclab's own collectors; run it with 'gclab compare WORKLOAD "
+        "--collectors {0}', or among the collectors of a suite",
+        collector.name)};
+  }
+  return collector;
 }
 
 Peer identify_peer(const Configuration& configuration) {

@@ -18,6 +18,9 @@ const std::vector<CollectorInfo>& collectors_and_peers();
 /// Throws InputError, with the nearest valid name.
 const CollectorInfo& find_collector_or_peer(std::string_view name);
 
+/// For what only gclab's own collectors do. Of a peer, the InputError says what can run it.
+const CollectorInfo& find_own_collector(std::string_view name);
+
 /// Empty for what runs in this program. Throws InputError if the peer is not installed, or lacks
 /// the collector or the workload: call it early, to say so before anything runs.
 Peer identify_peer(const Configuration& configuration);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "experiments/report/cell_table.hpp"
 #include "experiments/report/sections.hpp"
 #include "experiments/report/sweeps.hpp"
 #include "experiments/report/wording.hpp"
@@ -11,23 +12,20 @@
 namespace gclab::presentation {
 namespace {
 
-const std::string share_axis = "cyclic";
+const std::string cyclic_axis = "cyclic";
 const std::string length_axis = "length";
 /// The ways to collect cycles are the series here, so they need no sweep of their own.
 const std::string method_axis = "cycles";
 
 /// One sweep from the middle of the suite, with a panel for each cost.
 void add_cycle_overview(Page& page, std::span<const SweepPanel> sweeps, const std::string& axis) {
-  const SweepPanel& sweep = sweeps[sweeps.size() / 2];
-  Figure figure{.name = "cycle study against " + axis, .title = sweep.title, .columns = 3};
-  for (const Metric* metric : {&metrics::time, &metrics::longest_interruption, &metrics::peak_heap,
-                               &metrics::leaked, &metrics::median_lag, &metrics::tail_lag}) {
-    Panel panel = metric_panel(sweep, axis, *metric);
-    panel.title.clear();
-    panel.x.label = axis == share_axis ? "rings among the chains (%)" : "nodes in a chain";
-    if (shows_something(panel) || metric == &metrics::time) figure.panels.push_back(panel);
+  Figure figure =
+      overview_figure("cycle study against " + axis, sweeps[sweeps.size() / 2], axis,
+                      {&metrics::time, &metrics::longest_interruption, &metrics::peak_heap,
+                       &metrics::leaked, &metrics::median_lag, &metrics::tail_lag});
+  for (Panel& panel : figure.panels) {
+    panel.x.label = axis == cyclic_axis ? "rings among the chains (%)" : "nodes in a chain";
   }
-  figure.legend = legend_of(figure.panels);
   page.figure(std::move(figure));
 }
 
@@ -56,23 +54,20 @@ void add_counting_table(Page& page, const Study& study) {
   constexpr std::array operations{"increments", "decrements", "candidates", "cycle_visits"};
   constexpr std::array mechanisms{"bytes_freed_young", "bytes_freed_by_counts",
                                   "bytes_freed_by_trial_deletion", "bytes_freed_by_backup_trace"};
-  Table table{{"case", "collector", "increments", "decrements", "candidates", "visits", "young (%)",
-               "counts (%)", "trial deletion (%)", "backup trace (%)"},
-              2};
-  for (const Case& one : study.cases) {
-    for (const Cell& cell : one.cells) {
-      const double bytes = mean_count(cell, "bytes_allocated");
-      if (!cell.finished() || bytes == 0) continue;
-      std::vector<std::string>& row = table.rows.emplace_back();
-      row = {one.name, cell.subject.name};
-      for (const char* name : operations) {
-        row.push_back(number_text(1024 * mean_count(cell, name) / bytes));
-      }
-      for (const char* name : mechanisms) {
-        row.push_back(number_text(100 * mean_count(cell, name) / bytes));
-      }
+  const TableRow columns{"increments", "decrements", "candidates",         "visits",
+                         "young (%)",  "counts (%)", "trial deletion (%)", "backup trace (%)"};
+  const Table table = cell_table(study, columns, [&](const Case&, const Cell& cell) {
+    const double bytes = mean_count(cell, "bytes_allocated");
+    TableRow row;
+    if (!cell.finished() || bytes == 0) return row;
+    for (const char* name : operations) {
+      row.push_back(number_text(1024 * mean_count(cell, name) / bytes));
     }
-  }
+    for (const char* name : mechanisms) {
+      row.push_back(number_text(100 * mean_count(cell, name) / bytes));
+    }
+    return row;
+  });
   if (table.rows.empty()) return;
   page.begin_fold("what counting does");
   page.paragraph(
@@ -85,7 +80,7 @@ void add_counting_table(Page& page, const Study& study) {
 }  // namespace
 
 std::vector<std::string> add_cycle_study(Page& page, const Study& study) {
-  if (sweep_along(study, share_axis).empty()) return {};
+  if (sweep_along(study, cyclic_axis).empty()) return {};
   page.section("Counting against tracing");
   page.paragraph(sweep_note);
   page.paragraph(
@@ -93,10 +88,10 @@ std::vector<std::string> add_cycle_study(Page& page, const Study& study) {
       "separate untimed run. One under 1 KiB is drawn at 1 KiB; none is drawn where the object at "
       "that percentile outlived the run. native:shared_ptr has larger objects, and no bound on its "
       "heap.");
-  add_cycle_sweep(page, study, share_axis);
+  add_cycle_sweep(page, study, cyclic_axis);
   add_cycle_sweep(page, study, length_axis);
   add_counting_table(page, study);
-  return {share_axis, length_axis, method_axis};
+  return {cyclic_axis, length_axis, method_axis};
 }
 
 }  // namespace gclab::presentation

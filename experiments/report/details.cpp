@@ -6,11 +6,11 @@
 #include <map>
 
 #include "experiments/figures/panels.hpp"
-#include "experiments/figures/thinning.hpp"
 #include "experiments/report/metrics.hpp"
 #include "experiments/report/sections.hpp"
 #include "experiments/report/wording.hpp"
 #include "experiments/statistics/breakdown.hpp"
+#include "experiments/statistics/quantities.hpp"
 
 namespace gclab::presentation {
 namespace {
@@ -84,8 +84,8 @@ void add_utilization(Page& page, std::span<const Scene> scenes) {
   page.section("Mutator utilisation");
   page.paragraph(
       "MMU is the smallest share of any window of a given length that a mutator had to itself, in "
-      "any "
-      "invocation. Pauses and its own stalls count against it. Higher and further left is better.");
+      "any invocation. Pauses and its own stalls count against it. Higher and further left is "
+      "better.");
   add_panels(page, "mmu", std::move(minimum));
   page.begin_fold("bounded utilisation (BMU): the worst over all windows at least that long");
   add_panels(page, "bmu", of(UtilizationKind::bounded));
@@ -120,8 +120,7 @@ void add_phase_bar(Panel& panel, const Subject& subject, std::vector<std::string
     total += time;
   }
   const bool has_share = subject.shown != nullptr && length > Duration{};
-  panel.labels.push_back(
-      {end, row, has_share ? number_text(100 * seconds(total) / seconds(length)) + "%" : ""});
+  panel.labels.push_back({end, row, has_share ? number_text(percent_of(total, length)) + "%" : ""});
 }
 
 void add_phases(Page& page, std::span<const Scene> scenes) {
@@ -142,8 +141,8 @@ void add_phases(Page& page, std::span<const Scene> scenes) {
   page.section("Phases");
   page.paragraph(
       "What a mutator lost in the mean invocation, by phase of collection, and as a share of the "
-      "run. "
-      "Barriers, counting and allocation fast paths are part of mutator time, and not shown here.");
+      "run. Barriers, counting and allocation fast paths are part of mutator time, and not shown "
+      "here.");
   const std::size_t columns = std::min<std::size_t>(panels.size(), 2);
   page.figures("phases", columns, std::move(panels));
 }
@@ -206,10 +205,10 @@ void add_times_by_case(Page& page, std::span<const Case* const> cases) {
 void add_scenes(Page& page, std::span<const Scene> scenes) {
   page.section("Pauses and occupancy");
   page.paragraph(
-      fmt::format("Left: stops of the world as bars, and as rings the stalls and cascades of "
-                  "frees of {} or more. Right: heap in use. "
-                  "Of several invocations, this is the one of median time, or one that failed. "
-                  "Drag to zoom, shift-drag to pan, double-click to go back.",
+      fmt::format("Left: stops of the world as bars, and as rings the stalls, assists and cascades "
+                  "of frees of {} or more. Right: heap in use, on grey while the collector works "
+                  "concurrently. Of several invocations, this is the one of median time, or one "
+                  "that failed. Drag to zoom, shift-drag to pan, double-click to go back.",
                   to_string(Stall::threshold)));
   page.timelines(scenes);
   add_percentiles(page, scenes);

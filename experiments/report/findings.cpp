@@ -1,213 +1,14 @@
+#include "experiments/report/findings.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "experiments/figures/thinning.hpp"
-#include "experiments/report/metrics.hpp"
-#include "experiments/report/sections.hpp"
 #include "experiments/report/wording.hpp"
 
 namespace gclab::presentation {
 namespace {
-
-/// The systems that can be ranked by time, and the cases that all of them finished.
-struct Field {
-  std::vector<std::string> systems;
-  std::vector<const Case*> cases;
-  std::vector<std::string> left_out;
-
-  const Cell& cell(std::size_t case_index, const std::string& system) const {
-    return *cases[case_index]->find(system);
-  }
-};
-
-Field field_of(const Study& study) {
-  std::vector<const Case*> timed;
-  for (const Case& one : study.cases) {
-    if (!one.serves_requests()) timed.push_back(&one);
-  }
-  const auto finished = [](const Case* one, const std::string& system) {
-    const Cell* cell = one->find(system);
-    return cell != nullptr && cell->finished();
-  };
-  Field field;
-  for (const std::string& system : study.systems) {
-    // One that mostly fails, as `epsilon` does, would leave the others nothing to be compared on.
-    const auto count =
-        std::ranges::count_if(timed, [&](const Case* one) { return finished(one, system); });
-    (2 * count >= std::ssize(timed) ? field.systems : field.left_out).push_back(system);
-  }
-  std::vector<const Case*> unfinished;
-  for (const Case* one : timed) {
-    if (std::ranges::all_of(field.systems,
-                            [&](const std::string& system) { return finished(one, system); })) {
-      field.cases.push_back(one);
-    } else {
-      unfinished.push_back(one);
-    }
-  }
-  if (!unfinished.empty()) field.left_out.push_back(cases_text(study, unfinished));
-  return field;
-}
-
-/// The geometric mean over the field's cases of a system's cost over `baseline(case_index)`.
-template <typename Baseline>
-Ratio cost_ratio(const Field& field, const std::string& system, double (*cost)(const Iteration&),
-                 Baseline baseline) {
-  std::vector<Contrast> contrasts;
-  contrasts.reserve(field.cases.size());
-  for (std::size_t index = 0; index < field.cases.size(); ++index) {
-    contrasts.push_back({field.cell(index, system).samples(cost), baseline(index)});
-  }
-  return estimate_ratio(contrasts);
-}
-
-Ratio time_ratio(const Field& field, const std::string& system, const std::string& baseline) {
-  return cost_ratio(field, system, wall_seconds, [&](std::size_t index) {
-    return field.cell(index, baseline).samples(wall_seconds);
-  });
-}
-
-Duration worst_interruption(const Field& field, const std::string& system) {
-  Duration worst{};
-  for (std::size_t index = 0; index < field.cases.size(); ++index) {
-    worst = std::max(worst, field.cell(index, system).worst_interruption());
-  }
-  return worst;
-}
-
-std::string significance_text(const Cell& cell, bool significant) {
-  if (significant) return "significant";
-  return cell.runs.size() < 2 ? "untested: one invocation" : "not significant";
-}
-
-/// `field` is ranked, and has at least two systems.
-void find_overall_winner(const Field& field, Findings& findings) {
-  const std::string& winner = field.systems.front();
-  std::vector<Ratio> ratios;
-  for (std::size_t rank = 1; rank < field.systems.size(); ++rank) {
-    ratios.push_back(time_ratio(field, field.systems[rank], winner));
-  }
-  const bool significant = significant_among(ratios).front();
-  findings.push_back(fmt::format(
-      "{} {} over {}: {}, in second place, takes {} as long, which is {}.{}", winner,
-      significant ? "is fastest" : "has the lowest mean time", counted(field.cases.size(), "case"),
-      field.systems[1], ratio_text(ratios.front()),
-      significance_text(field.cell(0, winner), significant),
-      field.left_out.empty() ? ""
-                             : fmt::format(" Left out, for runs that did not finish: {}.",
-                                           fmt::join(field.left_out, "; "))));
-
-  const auto worst = [&field](const std::string& system) {
-    return worst_interruption(field, system);
-  };
-  const auto [best, last] = std::ranges::minmax(field.systems, {}, worst);
-  if (worst(best) == worst(last)) return;
-  findings.push_back(fmt::format(
-      "In those cases the longest pause or stall is shortest on {} ({}), and longest on {} ({}).",
-      best, worst(best) == Duration{} ? "none" : to_string(worst(best)), last,
-      to_string(worst(last))));
-}
-
-Figure summary_figure(const Field& field) {
-  Panel time = bar_panel("Time", "relative to the fastest");
-  Panel pauses = bar_panel("Longest pause or stall", "ms");
-  Panel wall = bar_panel("Lower-bound overhead: time", "time / ideal");
-  Panel cpu = bar_panel("Lower-bound overhead: CPU", "CPU time / ideal");
-  for (const std::string& system : field.systems) {
-    const Style style = field.cell(0, system).subject.style;
-    const auto add = [&](Panel& panel, const Estimate& value) {
-      add_bar(panel, system, style, value, number_text(value.value));
-    };
-    const auto add_overhead = [&](Panel& panel, double (*cost)(const Iteration&),
-                                  double Case::*ideal) {
-      if (std::ranges::any_of(field.cases, [ideal](const Case* one) { return one->*ideal <= 0; }))
-        return;
-      // Given twice, the ideal counts as exact.
-      add(panel, cost_ratio(field, system, cost, [&](std::size_t index) {
-            return std::vector(2, field.cases[index]->*ideal);
-          }));
-    };
-    add(time, system == field.systems.front()
-                  ? Estimate{1}
-                  : Estimate{time_ratio(field, system, field.systems.front())});
-    add(pauses, {milliseconds(worst_interruption(field, system))});
-    add_overhead(wall, wall_seconds, &Case::ideal_wall);
-    add_overhead(cpu, cpu_seconds, &Case::ideal_cpu);
-  }
-  return {.name = "summary", .columns = 2, .panels = {time, pauses, wall, cpu}};
-}
-
-struct Verdict {
-  const Case* contest = nullptr;
-  const Cell* winner = nullptr;
-  const Cell* second = nullptr;
-  Ratio margin;
-  bool significant = false;
-};
-
-std::vector<Verdict> judge_cases(const Study& study) {
-  std::vector<Verdict> verdicts;
-  std::vector<Ratio> margins;
-  for (const Case& one : study.cases) {
-    std::vector<const Cell*> ranked;
-    for (const Cell& cell : one.cells) {
-      if (deciding_metric(one).of(one, cell)) ranked.push_back(&cell);
-    }
-    if (ranked.size() < 2) continue;
-    const Cell& reference = *ranked.front();
-    std::map<const Cell*, double> score;
-    for (const Cell* cell : ranked) score[cell] = compare_cells(one, *cell, reference).value;
-    std::ranges::stable_sort(ranked, {}, [&score](const Cell* cell) { return score[cell]; });
-    margins.push_back(compare_cells(one, *ranked[1], *ranked[0]));
-    verdicts.push_back({&one, ranked[0], ranked[1], margins.back()});
-  }
-  const std::vector<bool> significant = significant_among(margins);
-  for (std::size_t index = 0; index < verdicts.size(); ++index)
-    verdicts[index].significant = significant[index];
-  return verdicts;
-}
-
-void find_case_winners(const Study& study, std::span<const Verdict> verdicts, Findings& findings) {
-  for (const std::string& system : study.systems) {
-    for (const Metric* metric : {&metrics::time, &metrics::tail_latency}) {
-      std::vector<const Case*> wins;
-      std::vector<double> margins;
-      for (const Verdict& verdict : verdicts) {
-        if (verdict.significant && verdict.winner->subject.name == system &&
-            &deciding_metric(*verdict.contest) == metric) {
-          wins.push_back(verdict.contest);
-          margins.push_back(verdict.margin.value);
-        }
-      }
-      if (wins.empty()) continue;
-      const auto [least, most] = std::ranges::minmax(margins);
-      findings.push_back(fmt::format("{} has significantly the lowest {} on {}, by {}{}×.", system,
-                                     metric->name, cases_text(study, wins),
-                                     wins.size() > 1 ? number_text(least) + " to " : "",
-                                     number_text(most)));
-    }
-  }
-  if (const auto open = std::ranges::count(verdicts, false, &Verdict::significant); open > 0) {
-    findings.push_back(
-        fmt::format("In {} of {} no lead is significant; more invocations may separate them.", open,
-                    counted(verdicts.size(), "case")));
-  }
-}
-
-Table verdict_table(std::span<const Verdict> verdicts) {
-  Table table{
-      {"case", "judged by", "winner", "second", "lead is", "winner's", "second / winner (95% CI)"},
-      5};
-  for (const auto& [contest, winner, second, margin, significant] : verdicts) {
-    const Metric& metric = deciding_metric(*contest);
-    table.rows.push_back({contest->name, metric.label(), winner->subject.name, second->subject.name,
-                          significance_text(*winner, significant),
-                          estimate_text(metric.of(*contest, *winner)), ratio_text(margin)});
-  }
-  return table;
-}
 
 void find_leaks_and_failures(const Study& study, Findings& findings) {
   for (const std::string& system : study.systems) {
@@ -239,37 +40,22 @@ void find_leaks_and_failures(const Study& study, Findings& findings) {
 
 Findings add_findings(Page& page, const Study& study) {
   Findings findings;
-  Field field = field_of(study);
-  const bool has_ranking = !field.cases.empty() && !field.systems.empty();
-  if (has_ranking) {
-    const std::string reference = field.systems.front();
-    std::ranges::stable_sort(field.systems, {}, [&](const std::string& system) {
-      return time_ratio(field, system, reference).value;
-    });
-  }
-  if (study.systems.size() == 1) {
-    findings.push_back(fmt::format("Only {} ran, so there is no winner.", study.systems.front()));
-  } else if (has_ranking && field.systems.size() > 1) {
-    find_overall_winner(field, findings);
-  } else if (!field.left_out.empty()) {
-    findings.emplace_back(
-        "There is no overall winner: too few collectors finished the same cases.");
-  }
-  const std::vector<Verdict> verdicts = judge_cases(study);
-  find_case_winners(study, verdicts, findings);
+  const std::optional<Ranking> ranking = find_ranking(study, findings);
+  const Table verdicts = find_verdicts(study, findings);
+  find_latency_causes(study, findings);
   find_leaks_and_failures(study, findings);
 
   page.list(findings);
-  if (has_ranking) {
-    page.figure(summary_figure(field));
+  if (ranking) {
+    page.figure(ranking->figure);
     page.paragraph(fmt::format(
         "Ratios are geometric means over {}, with 95% confidence intervals. The ideal is the least "
         "that a workload cost outside pauses, on any collector and heap. A workload that serves "
         "requests at a set rate is judged by latency instead, and is not in these means.",
-        counted(field.cases.size(), "case")));
+        counted(ranking->cases, "case")));
   }
-  page.table(verdict_table(verdicts));
-  if (verdicts.size() > 1) page.paragraph(significance_note);
+  page.table(verdicts);
+  if (!verdicts.rows.empty()) page.paragraph(significance_note);
   return findings;
 }
 

@@ -4,6 +4,7 @@
 
 #include "experiments/report/sections.hpp"
 #include "experiments/report/wording.hpp"
+#include "experiments/statistics/quantities.hpp"
 
 namespace gclab::presentation {
 
@@ -19,7 +20,7 @@ Findings add_log_findings(Page& page, std::span<const Input<GcLog>> logs) {
     const Distribution stalls{stall_lengths(run)};
     const bool has_span = log.has_times && run.length > Duration{};
     const std::string paused =
-        has_span ? number_text(100 * seconds(pauses.total()) / seconds(run.length)) : no_value;
+        has_span ? number_text(percent_of(pauses.total(), run.length)) : no_value;
 
     std::string finding =
         fmt::format("{}{}: {}", name, log.collector.empty() ? "" : " (" + log.collector + ")",

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "experiments/figures/thinning.hpp"
 #include "experiments/statistics/breakdown.hpp"
+#include "experiments/statistics/quantities.hpp"
+#include "experiments/statistics/window.hpp"
 
 namespace gclab::presentation {
 namespace {
@@ -75,6 +76,13 @@ const Metric metrics::mutator_time{"mutator time", "s", Metric::Kind::speed,
                                      });
                                    }};
 
+const Metric metrics::gc_cpu_time{
+    "GC CPU", "s", Metric::Kind::speed,
+    [](const Case&, const Cell& cell) -> std::optional<Estimate> {
+      if (std::ranges::none_of(cell.runs, &Invocation::tells_of_gc_cpu)) return std::nullopt;
+      return mean_over(cell, [](const Iteration& run) { return seconds(run.gc_cpu()); });
+    }};
+
 const Metric metrics::wall_overhead{"time overhead", "", Metric::Kind::speed,
                                     [](const Case& one, const Cell& cell) {
                                       return overhead_over(cell, wall_seconds, one.ideal_wall);
@@ -136,6 +144,53 @@ const Metric metrics::high_latency{"p99 latency", "ms", Metric::Kind::delay,
 const Metric metrics::tail_latency{
     "p99.9 latency", "ms", Metric::Kind::delay, [](const Case&, const Cell& cell) {
       return pooled_value(cell, cell.latencies.percentile(tail_fraction));
+    }};
+
+const Metric metrics::median_serving_pause{
+    "p50 pause", "ms", Metric::Kind::delay, [](const Case&, const Cell& cell) {
+      return pooled_value(cell, cell.serving_pauses.percentile(0.5));
+    }};
+
+const Metric metrics::tail_serving_pause{
+    "p99 pause", "ms", Metric::Kind::delay, [](const Case&, const Cell& cell) {
+      return pooled_value(cell, cell.serving_pauses.percentile(0.99));
+    }};
+
+const Metric metrics::longest_serving_pause{
+    "longest pause", "ms", Metric::Kind::delay,
+    [](const Case&, const Cell& cell) { return pooled_value(cell, cell.serving_pauses.max()); }};
+
+const Metric metrics::longest_serving_stall{
+    "longest stall", "ms", Metric::Kind::delay,
+    [](const Case&, const Cell& cell) { return pooled_value(cell, cell.serving_stalls.max()); }};
+
+const Metric metrics::paused_share{
+    "paused", "% of time", Metric::Kind::share, [](const Case&, const Cell& cell) {
+      return mean_over(cell, [](const Iteration& run) {
+        const Timeline serving = while_serving(run.timeline);
+        return percent_of(summarize(serving).pause_total, serving.length);
+      });
+    }};
+
+const Metric metrics::stalled_share{
+    "stalled", "% of time", Metric::Kind::share,
+    [](const Case&, const Cell& cell) -> std::optional<Estimate> {
+      if (std::ranges::none_of(cell.runs, &Invocation::tells_of_stalls)) return std::nullopt;
+      return mean_over(cell, [&cell](const Iteration& run) {
+        // Short stalls have no times, so they count as spread evenly over the run.
+        const Timeline serving = while_serving(run.timeline);
+        return (percent_of(summarize(serving).stall_total, serving.length) +
+                percent_of(run.timeline.short_stalls, run.wall)) /
+               cell.subject.threads;
+      });
+    }};
+
+const Metric metrics::gc_cpu_share{
+    "GC CPU", "% of a core", Metric::Kind::share,
+    [](const Case&, const Cell& cell) -> std::optional<Estimate> {
+      if (std::ranges::none_of(cell.runs, &Invocation::tells_of_gc_cpu)) return std::nullopt;
+      return mean_over(cell,
+                       [](const Iteration& run) { return percent_of(run.gc_cpu(), run.wall); });
     }};
 
 const Metric metrics::median_lag{

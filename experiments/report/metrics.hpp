@@ -21,7 +21,7 @@ LagDistribution pooled_lags(const Cell& cell);
 
 struct Metric {
   /// Speeds say nothing of a workload that runs at a set rate. Delays get logarithmic axes.
-  enum class Kind : std::uint8_t { speed, memory, delay };
+  enum class Kind : std::uint8_t { speed, memory, delay, share };
 
   std::string_view name;
   std::string_view unit;
@@ -34,9 +34,15 @@ struct Metric {
 };
 
 namespace metrics {
-extern const Metric time, cpu_time, mutator_time, wall_overhead, cpu_overhead, allocation_rate;
+extern const Metric time, cpu_time, gc_cpu_time, mutator_time, allocation_rate;
+extern const Metric wall_overhead, cpu_overhead;
 extern const Metric peak_heap, leaked, longest_interruption, tail_pause, tail_interruption;
 extern const Metric median_latency, high_latency, tail_latency;
+/// These cover only the time in which requests were served.
+extern const Metric median_serving_pause, tail_serving_pause, longest_serving_pause;
+extern const Metric longest_serving_stall, paused_share, stalled_share;
+/// Unlike `cpu_time`, this is not swamped by a server that spins until the next request.
+extern const Metric gc_cpu_share;
 /// For logarithmic axes, these are never less than 1 KiB and 1 µs.
 extern const Metric median_lag, tail_lag, median_lag_time;
 }  // namespace metrics

@@ -82,11 +82,11 @@ std::string lane_markup(const Subject& subject, std::size_t limit) {
                            run.pauses.size() + run.stalls.size());
   }
   return fmt::format(
-      R"(<div class="lane" data-colour="{}" data-length="{:.6f}" data-pauses="{}" data-stalls="{}" data-heap="{}"><h3>{}</h3></div>)"
+      R"(<div class="lane" data-colour="{}" data-length="{:.6f}" data-pauses="{}" data-stalls="{}" data-heap="{}" data-concurrent="{}"><h3>{}</h3></div>)"
       "\n",
       subject.style.colour, seconds(run.length) + 1e-6, points_text(pause_points(run, limit)),
       points_text(stall_points(run, limit)), points_text(occupancy_points(run, limit)),
-      as_html(heading));
+      points_text(concurrent_points(run, limit)), as_html(heading));
 }
 
 }  // namespace
@@ -165,7 +165,6 @@ void Page::figures(const std::string& name, std::size_t columns, std::vector<Pan
   }
   for (Figure& sheet : sheets) {
     sheet.legend = legend_of(sheet.panels);
-
     figure(std::move(sheet));
   }
 }

@@ -90,6 +90,7 @@ Findings compose_report(const ReportInputs& inputs, const std::filesystem::path&
 
   std::vector<Scene> scenes;
   if (!study.cases.empty()) {
+    add_latency(page, study);
     add_sweeps(page, study, add_cycle_study(page, study));
     const std::vector<const Case*> chosen = cases_in_detail(study);
     page.section("Case by case");
@@ -135,9 +136,8 @@ std::vector<std::string> warnings_about(const ReportInputs& inputs) {
     std::set<std::string> failed;
     for (const Invocation& run : results.invocations) {
       if (run.status != Status::crash && run.status != Status::timeout) continue;
-      const std::string what =
-          fmt::format("{} {} on {}", run.configuration.collector,
-                      presentation::outcome_text(run.status), run.configuration.workload);
+      const std::string what = fmt::format("{} {} on {}", run.configuration.collector,
+                                           outcome_text(run.status), run.configuration.workload);
       if (failed.insert(what).second) warnings.push_back(what + ": " + run.failure);
     }
   }

@@ -22,6 +22,9 @@ Findings add_findings(Page& page, const Study& study);
 
 Findings add_log_findings(Page& page, std::span<const Input<GcLog>> logs);
 
+/// Request latency beside pauses, stalls and CPU cost, if a workload serves requests.
+void add_latency(Page& page, const Study& study);
+
 /// Counting against tracing, if the suite sweeps the share of cycles. Returns the axes it shows.
 std::vector<std::string> add_cycle_study(Page& page, const Study& study);
 

@@ -7,6 +7,7 @@
 #include "experiments/report/metrics.hpp"
 #include "experiments/statistics/breakdown.hpp"
 #include "experiments/statistics/overhead.hpp"
+#include "experiments/statistics/window.hpp"
 
 namespace gclab::presentation {
 namespace {
@@ -67,6 +68,19 @@ std::vector<Case> group_invocations(std::span<const Input<ResultFolder>> folders
     }
   }
   return cases;
+}
+
+void pool_samples(Cell& cell) {
+  const Subject& subject = cell.subject;
+  cell.pauses = subject.pooled(pause_lengths);
+  cell.stalls = subject.pooled(stall_lengths);
+  cell.safepoints = subject.pooled(times_to_safepoint);
+  cell.latencies = subject.pooled(request_latencies);
+  if (cell.latencies.count() == 0) return;
+  cell.serving_pauses =
+      subject.pooled([](const Timeline& run) { return pause_lengths(while_serving(run)); });
+  cell.serving_stalls =
+      subject.pooled([](const Timeline& run) { return stall_lengths(while_serving(run)); });
 }
 
 void find_ideals(std::vector<Case>& cases) {
@@ -139,10 +153,7 @@ Study arrange(std::span<const Input<ResultFolder>> folders, const Palette& palet
         study.systems.push_back(system);
       }
       cell.subject = subject_of(system, styles[system], cell.runs);
-      cell.pauses = cell.subject.pooled(pause_lengths);
-      cell.stalls = cell.subject.pooled(stall_lengths);
-      cell.safepoints = cell.subject.pooled(times_to_safepoint);
-      cell.latencies = cell.subject.pooled(request_latencies);
+      pool_samples(cell);
     }
     // The same collector from two folders belongs side by side.
     std::vector<std::string> order;

@@ -25,6 +25,8 @@ struct Cell {
   std::vector<const Invocation*> runs;
   Subject subject;
   Distribution pauses, stalls, safepoints, latencies;
+  /// Those that could delay a request. Empty if there were no requests.
+  Distribution serving_pauses, serving_stalls;
 
   /// Only then are its times compared: the survivors among failed runs are no fair sample.
   bool finished() const { return subject.status == Status::ok; }

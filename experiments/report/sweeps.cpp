@@ -8,9 +8,9 @@
 #include <set>
 #include <utility>
 
-#include "experiments/figures/thinning.hpp"
 #include "experiments/report/metrics.hpp"
 #include "experiments/report/sections.hpp"
+#include "experiments/statistics/quantities.hpp"
 
 namespace gclab::presentation {
 namespace {
@@ -89,51 +89,6 @@ void add_in_pieces(Panel& panel, Series& whole, const std::set<double>& gaps) {
   }
 }
 
-void add_sweep(Page& page, const Study& study, const std::string& axis) {
-  const std::vector<SweepPanel> sweeps = sweep_along(study, axis);
-  std::string title = "Against " + axis;
-  std::vector<const Metric*> open{&metrics::time, &metrics::tail_latency};
-  std::vector<const Metric*> folded{&metrics::high_latency, &metrics::median_latency,
-                                    &metrics::tail_pause};
-  if (axis == heap_axis) {
-    title = "Heap size";
-    folded.insert(folded.begin(),
-                  {&metrics::wall_overhead, &metrics::cpu_overhead, &metrics::longest_interruption,
-                   &metrics::peak_heap, &metrics::leaked});
-  } else if (axis == threads_axis) {
-    title = "Thread scaling";
-    open.insert(open.begin(), &metrics::allocation_rate);
-    folded.insert(folded.begin(), &metrics::longest_interruption);
-  } else {
-    open.insert(open.end(), {&metrics::longest_interruption, &metrics::leaked});
-    folded.insert(folded.begin(), {&metrics::peak_heap, &metrics::cpu_overhead});
-  }
-  page.section(title);
-  page.paragraph(sweep_note);
-  for (const Metric* metric : open) add_sweep_figures(page, sweeps, axis, *metric, false);
-  for (const Metric* metric : folded) add_sweep_figures(page, sweeps, axis, *metric, true);
-}
-
-}  // namespace
-
-std::vector<SweepPanel> sweep_along(const Study& study, const std::string& axis) {
-  std::vector<SweepPanel> panels;
-  for (const Case& one : study.cases) {
-    for (const Cell& cell : one.cells) {
-      Assignments conditions = one.conditions;
-      Assignments settings = cell.settings;
-      auto swept = conditions.contains(axis) ? conditions.extract(axis) : settings.extract(axis);
-      if (!swept) continue;
-      const std::string title = qualified_name(one.workload, conditions);
-      auto panel = std::ranges::find(panels, title, &SweepPanel::title);
-      if (panel == panels.end()) panel = panels.insert(panel, {title});
-      panel->stops.push_back(
-          {swept.mapped(), qualified_name(cell.collector, settings, cell.folder), &one, &cell});
-    }
-  }
-  return panels;
-}
-
 Panel metric_panel(const SweepPanel& sweep, const std::string& axis, const Metric& metric) {
   Positions positions = positions_of(axis, sweep.stops);
   choose_scale_and_ticks(positions);
@@ -181,12 +136,72 @@ bool shows_something(const Panel& panel) {
   });
 }
 
+void add_sweep(Page& page, const Study& study, const std::string& axis) {
+  const std::vector<SweepPanel> sweeps = sweep_along(study, axis);
+  std::string title = "Against " + axis;
+  std::vector<const Metric*> open{&metrics::time, &metrics::tail_latency};
+  std::vector<const Metric*> folded{&metrics::high_latency, &metrics::median_latency,
+                                    &metrics::tail_pause};
+  if (axis == heap_axis) {
+    title = "Heap size";
+    folded.insert(folded.begin(),
+                  {&metrics::wall_overhead, &metrics::cpu_overhead, &metrics::longest_interruption,
+                   &metrics::peak_heap, &metrics::leaked});
+  } else if (axis == threads_axis) {
+    title = "Thread scaling";
+    open.insert(open.begin(), &metrics::allocation_rate);
+    folded.insert(folded.begin(), &metrics::longest_interruption);
+  } else {
+    open.insert(open.end(), {&metrics::longest_interruption, &metrics::leaked});
+    folded.insert(folded.begin(), {&metrics::peak_heap, &metrics::cpu_overhead});
+  }
+  page.section(title);
+  page.paragraph(sweep_note);
+  for (const Metric* metric : open) add_sweep_figures(page, sweeps, axis, *metric, false);
+  for (const Metric* metric : folded) add_sweep_figures(page, sweeps, axis, *metric, true);
+}
+
+}  // namespace
+
+bool SweepPanel::serves_requests() const {
+  return std::ranges::any_of(stops, &Case::serves_requests, &Stop::where);
+}
+
+std::vector<SweepPanel> sweep_along(const Study& study, const std::string& axis) {
+  std::vector<SweepPanel> panels;
+  for (const Case& one : study.cases) {
+    for (const Cell& cell : one.cells) {
+      Assignments conditions = one.conditions;
+      Assignments settings = cell.settings;
+      auto swept = conditions.contains(axis) ? conditions.extract(axis) : settings.extract(axis);
+      if (!swept) continue;
+      const std::string title = qualified_name(one.workload, conditions);
+      auto panel = std::ranges::find(panels, title, &SweepPanel::title);
+      if (panel == panels.end()) panel = panels.insert(panel, {title});
+      panel->stops.push_back(
+          {swept.mapped(), qualified_name(cell.collector, settings, cell.folder), &one, &cell});
+    }
+  }
+  return panels;
+}
+
+Figure overview_figure(std::string name, const SweepPanel& sweep, const std::string& axis,
+                       std::initializer_list<const Metric*> shown) {
+  Figure figure{.name = std::move(name), .title = sweep.title, .columns = 3};
+  for (const Metric* metric : shown) {
+    Panel panel = metric_panel(sweep, axis, *metric);
+    panel.title.clear();
+    if (figure.panels.empty() || shows_something(panel)) figure.panels.push_back(std::move(panel));
+  }
+  figure.legend = legend_of(figure.panels);
+  return figure;
+}
+
 void add_sweep_figures(Page& page, std::span<const SweepPanel> sweeps, const std::string& axis,
                        const Metric& metric, bool is_folded) {
   std::vector<Panel> panels;
   for (const SweepPanel& sweep : sweeps) {
-    const auto is_paced = [](const Stop& stop) { return stop.where->serves_requests(); };
-    if (metric.kind == Metric::Kind::speed && std::ranges::any_of(sweep.stops, is_paced)) continue;
+    if (metric.kind == Metric::Kind::speed && sweep.serves_requests()) continue;
     Panel panel = metric_panel(sweep, axis, metric);
     if (shows_something(panel) || &metric == &metrics::time) panels.push_back(std::move(panel));
   }

@@ -28,14 +28,15 @@ struct Stop {
 struct SweepPanel {
   std::string title;
   std::vector<Stop> stops;
+
+  bool serves_requests() const;
 };
 
 std::vector<SweepPanel> sweep_along(const Study& study, const std::string& axis);
 
-Panel metric_panel(const SweepPanel& sweep, const std::string& axis, const Metric& metric);
-
-/// Whether any value is above zero.
-bool shows_something(const Panel& panel);
+/// One sweep, with a panel for the first of `shown` and for each other that has a value above zero.
+Figure overview_figure(std::string name, const SweepPanel& sweep, const std::string& axis,
+                       std::initializer_list<const Metric*> shown);
 
 void add_sweep_figures(Page& page, std::span<const SweepPanel> sweeps, const std::string& axis,
                        const Metric& metric, bool is_folded);

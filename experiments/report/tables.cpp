@@ -5,30 +5,19 @@
 #include <map>
 #include <set>
 
-#include "experiments/figures/thinning.hpp"
+#include "experiments/report/cell_table.hpp"
 #include "experiments/report/metrics.hpp"
 #include "experiments/report/sections.hpp"
 #include "experiments/report/wording.hpp"
+#include "experiments/statistics/quantities.hpp"
 
 namespace gclab::presentation {
 namespace {
 
-using TableRow = std::vector<std::string>;
-
-/// A row for each cell for which `describe` gives any values.
 template <typename Describe>
 void add_cell_table(Page& page, const Study& study, std::string_view title, const TableRow& columns,
                     Describe describe) {
-  Table table{{"case", "collector"}, 2};
-  table.header.insert(table.header.end(), columns.begin(), columns.end());
-  for (const Case& one : study.cases) {
-    for (const Cell& cell : one.cells) {
-      TableRow row = describe(one, cell);
-      if (row.empty()) continue;
-      row.insert(row.begin(), {one.name, cell.subject.name});
-      table.rows.push_back(std::move(row));
-    }
-  }
+  const Table table = cell_table(study, columns, describe);
   if (table.rows.empty()) return;
   page.begin_fold(title);
   page.table(table);
@@ -37,8 +26,8 @@ void add_cell_table(Page& page, const Study& study, std::string_view title, cons
 
 void add_cost_table(Page& page, const Study& study) {
   static const std::vector<const Metric*> shown{
-      &metrics::time,         &metrics::mutator_time, &metrics::cpu_time, &metrics::wall_overhead,
-      &metrics::cpu_overhead, &metrics::peak_heap,    &metrics::leaked};
+      &metrics::time,          &metrics::mutator_time, &metrics::cpu_time,  &metrics::gc_cpu_time,
+      &metrics::wall_overhead, &metrics::cpu_overhead, &metrics::peak_heap, &metrics::leaked};
   TableRow columns{"invocations"};
   for (const Metric* metric : shown) columns.push_back(metric->label());
   add_cell_table(page, study, "time and memory", columns, [](const Case& one, const Cell& cell) {
@@ -110,37 +99,14 @@ void add_counter_table(Page& page, const Study& study, std::string_view title,
       });
 }
 
-/// Every value that each name took, as `heap=2x,4x threads=1`.
-class ValuesSeen {
- public:
-  void note(const std::string& owner, const Assignments& assignments) {
-    for (const auto& [name, value] : assignments) {
-      std::vector<std::string>& values = seen_[owner][name];
-      if (std::ranges::count(values, value) == 0) values.push_back(value);
-    }
-  }
-
-  void add_rows(Table& table) const {
-    for (const auto& [owner, names] : seen_) {
-      Assignments joined;
-      for (const auto& [name, values] : names)
-        joined[name] = fmt::to_string(fmt::join(values, ","));
-      table.rows.push_back({owner, assignments_text(joined)});
-    }
-  }
-
- private:
-  std::map<std::string, std::map<std::string, std::vector<std::string>>> seen_;
-};
-
 }  // namespace
 
 void add_tables(Page& page, const Study& study) {
   page.section("Tables");
   page.paragraph(
       "Means over invocations, ± the 95% confidence interval. Percentiles are from all samples; a "
-      "dash "
-      "stands for one that has too few. Overheads are lower bounds. results.csv has every "
+      "dash stands for one that has too few, or for what was not measured. Overheads are lower "
+      "bounds. results.csv has every "
       "invocation.");
   add_cost_table(page, study);
   add_percentile_table(page, study, "pauses", &Cell::pauses);
@@ -152,36 +118,6 @@ void add_tables(Page& page, const Study& study) {
                     [](const Iteration& run) -> const Counts& { return run.timeline.counters; });
   add_counter_table(page, study, "hardware counters",
                     [](const Iteration& run) -> const Counts& { return run.hardware_counters; });
-}
-
-void add_setup(Page& page, std::span<const Input<ResultFolder>> folders) {
-  page.section("Setup");
-  for (const auto& [path, name, results] : folders) {
-    Table table{{name, fmt::format("suite {}, {}", results.suite,
-                                   counted(results.invocations.size(), "invocation"))},
-                2};
-    std::map<std::string, std::set<std::string>> facts;
-    for (const Provenance& provenance : results.provenances) {
-      for (const auto* part : {&provenance.build, &provenance.machine}) {
-        for (const auto& [fact, value] : *part) facts[fact].insert(value);
-      }
-    }
-    for (const auto& [fact, values] : facts)
-      table.rows.push_back({fact, fmt::to_string(fmt::join(values, "; "))});
-    ValuesSeen workloads;
-    ValuesSeen collectors;
-    for (const Invocation& run : results.invocations) {
-      workloads.note(run.configuration.workload, conditions_of(run));
-      collectors.note(run.configuration.collector, settings_of(run));
-      collectors.note(run.configuration.collector, {{"warmup", std::to_string(run.warmup)}});
-    }
-    workloads.add_rows(table);
-    collectors.add_rows(table);
-    for (const auto& [collector, peer] : results.peers) {
-      table.rows.push_back({collector + " ran on", peer.version + ", with " + peer.flags});
-    }
-    page.table(table);
-  }
 }
 
 }  // namespace gclab::presentation

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "experiments/figures/thinning.hpp"
+#include "experiments/statistics/quantities.hpp"
 
 namespace gclab::presentation {
 namespace {
@@ -64,8 +64,9 @@ std::string milliseconds_text(std::optional<Duration> time) {
   return time && *time > Duration{} ? number_text(milliseconds(*time)) : no_value;
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+std::string significance_text(const Cell& cell, bool significant) {
+  if (significant) return "significant";
+  return cell.runs.size() < 2 ? "untested: one invocation" : "not significant";
 }
 
 std::string cases_text(const Study& study, std::span<const Case* const> cases) {

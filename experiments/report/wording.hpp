@@ -9,6 +9,7 @@
 
 #include "experiments/report/study.hpp"
 #include "experiments/statistics/estimate.hpp"
+#include "experiments/terminal/counted.hpp"
 #include "runtime/units.hpp"
 
 namespace gclab::presentation {
@@ -31,8 +32,8 @@ std::string ratio_text(const Estimate& ratio);
 /// In milliseconds, without the unit.
 std::string milliseconds_text(std::optional<Duration> time);
 
-/// `1 case`, `2 cases`.
-std::string counted(std::size_t count, std::string_view noun);
+/// Of a ratio to `cell`.
+std::string significance_text(const Cell& cell, bool significant);
 
 /// Some of a study's cases in few words: `splay`, for all of that workload's, `splay heap=2x/3x`,
 /// or `splay (3 of 8 cases)`.

@@ -24,7 +24,7 @@ ResultFolder read_result_folder(const std::filesystem::path& path) {
     if (std::ranges::count(folder.provenances, invocation->provenance) == 0) {
       folder.provenances.push_back(invocation->provenance);
     }
-    if (!invocation->peer.version.empty()) {
+    if (invocation->is_peer()) {
       folder.peers.emplace(invocation->configuration.collector, invocation->peer);
     }
     folder.invocations.push_back(*std::move(invocation));

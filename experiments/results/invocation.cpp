@@ -9,6 +9,11 @@ std::string_view status_name(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
+std::string_view outcome_text(Status status) {
+  constexpr std::array texts{"finished", "out of memory", "timed out", "crashed"};
+  return texts.at(static_cast<std::size_t>(status));
+}
+
 std::string assignments_text(const Assignments& assignments) {
   std::string text;
   for (const auto& [name, value] : assignments) {

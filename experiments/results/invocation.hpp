@@ -28,7 +28,9 @@ struct Configuration {
 
 enum class Status : std::uint8_t { ok, oom, timeout, crash };
 
+/// `oom` for programs, and "out of memory" for people.
 std::string_view status_name(Status status);
+std::string_view outcome_text(Status status);
 
 /// As `depth=16 rounds=8`.
 std::string assignments_text(const Assignments& assignments);
@@ -61,6 +63,9 @@ struct Iteration {
   Timeline timeline;
   /// Of a sample of objects, in an iteration that counts.
   std::vector<Lag> lags;
+
+  /// In pauses and on the collector's own threads. HotSpot's is that of all but the mutators.
+  Duration gc_cpu() const { return pause_cpu + timeline.collector_cpu; }
 };
 
 /// Another runtime that ran in place of one of gclab's collectors.
@@ -86,6 +91,14 @@ struct Invocation {
   /// Empty for what runs in this program: gclab's collectors, and native:shared_ptr.
   Peer peer;
   Provenance provenance;
+
+  /// False after a crash or a timeout, and after a peer ran out of memory.
+  bool has_measurements() const { return status == Status::ok || iteration.wall > Duration{}; }
+  /// A peer tells nothing of leaks, time to safepoint or CPU time in pauses. Its zeros for those
+  /// are no measurements, and nor are they for stalls, which only some of its collectors log.
+  bool is_peer() const { return !peer.version.empty(); }
+  bool tells_of_stalls() const { return !is_peer() || !iteration.timeline.stalls.empty(); }
+  bool tells_of_gc_cpu() const { return !is_peer() || iteration.gc_cpu() > Duration{}; }
 };
 
 }  // namespace gclab

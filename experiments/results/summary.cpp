@@ -18,37 +18,49 @@ Figures configuration_figures(const Configuration& configuration) {
           {"gc_threads", configuration.gc_threads}, {"seed", configuration.seed}};
 }
 
-Figures measured_figures(const Iteration& iteration, int threads) {
+/// What was not measured is null.
+Figures measured_figures(const Invocation& invocation) {
+  const Iteration& iteration = invocation.iteration;
   const TimelineSummary summary = summarize(iteration.timeline);
-  return {{"checksum", checksum_text(iteration.checksum)},
-          {"wall_s", seconds(iteration.wall)},
-          {"cpu_s", seconds(iteration.cpu)},
-          {"mutator_s", seconds(mutator_time(iteration.timeline, threads))},
-          {"pauses", summary.pauses},
-          {"pause_total_s", seconds(summary.pause_total)},
-          {"pause_max_s", seconds(summary.pause_max)},
-          {"pause_cpu_s", seconds(iteration.pause_cpu)},
-          {"stall_total_s", seconds(summary.stall_total)},
-          {"stall_max_s", seconds(summary.stall_max)},
-          {"safepoint_max_s", seconds(summary.safepoint_max)},
-          {"allocated_bytes", iteration.allocated.count},
-          {"peak_heap_bytes", iteration.peak_heap.count},
-          {"peak_rss_bytes", iteration.peak_rss.count},
-          {"leaked_bytes", iteration.leaked.count},
-          {"leaked_at_exit_bytes", iteration.leaked_at_exit.count}};
+  const auto if_told = [](bool is_told, auto value) {
+    return is_told ? Figures(value) : Figures();
+  };
+  const bool is_own = !invocation.is_peer();
+  Figures figures{
+      {"checksum", checksum_text(iteration.checksum)},
+      {"wall_s", seconds(iteration.wall)},
+      {"cpu_s", seconds(iteration.cpu)},
+      {"gc_cpu_s", if_told(invocation.tells_of_gc_cpu(), seconds(iteration.gc_cpu()))},
+      {"mutator_s", seconds(mutator_time(iteration.timeline, invocation.configuration.threads))},
+      {"pauses", summary.pauses},
+      {"pause_total_s", seconds(summary.pause_total)},
+      {"pause_max_s", seconds(summary.pause_max)},
+      {"pause_cpu_s", if_told(is_own, seconds(iteration.pause_cpu))},
+      {"stall_total_s", if_told(invocation.tells_of_stalls(), seconds(summary.stall_total))},
+      {"stall_max_s", if_told(invocation.tells_of_stalls(), seconds(summary.stall_max))},
+      {"safepoint_max_s", if_told(is_own, seconds(summary.safepoint_max))},
+      {"allocated_bytes", iteration.allocated.count},
+      {"peak_heap_bytes", if_told(is_own || iteration.peak_heap > 0_B, iteration.peak_heap.count)},
+      {"peak_rss_bytes", iteration.peak_rss.count},
+      {"leaked_bytes", if_told(is_own, iteration.leaked.count)},
+      {"leaked_at_exit_bytes", if_told(is_own, iteration.leaked_at_exit.count)}};
+  if (!invocation.has_measurements()) {
+    for (Figures& value : figures) value = nullptr;
+  }
+  return figures;
 }
 
 /// Empty for a workload that serves no requests. A percentile that needs more requests is null.
 Figures latency_figures(const Timeline& timeline) {
   const Distribution latencies{request_latencies(timeline)};
   if (latencies.count() == 0) return Figures::object();
-  const auto milliseconds = [](std::optional<Duration> time) {
+  const auto figure = [](std::optional<Duration> time) {
     return time ? Figures(std::chrono::duration<double, std::milli>{*time}.count()) : Figures();
   };
-  return {{"p50", milliseconds(latencies.percentile(0.5))},
-          {"p99", milliseconds(latencies.percentile(0.99))},
-          {"p99.9", milliseconds(latencies.percentile(0.999))},
-          {"max", milliseconds(latencies.max())}};
+  return {{"p50", figure(latencies.percentile(0.5))},
+          {"p99", figure(latencies.percentile(0.99))},
+          {"p99.9", figure(latencies.percentile(0.999))},
+          {"max", figure(latencies.max())}};
 }
 
 /// Empty if lag was not measured. A percentile is null if its object outlived the run.
@@ -74,13 +86,15 @@ void append_cells(CsvRow& row, const std::string& prefix, const Figures& figures
 
 }  // namespace
 
-std::string to_json_line(const Configuration& configuration, const Iteration& iteration) {
+std::string to_json_line(const Invocation& invocation) {
+  const Configuration& configuration = invocation.configuration;
+  const Iteration& iteration = invocation.iteration;
   Figures line = configuration_figures(configuration);
   line["parameters"] = configuration.parameters;
   line["options"] = configuration.options;
-  line["status"] = status_name(iteration.status);
-  if (!iteration.failure.empty()) line["failure"] = iteration.failure;
-  line.update(measured_figures(iteration, configuration.threads));
+  line["status"] = status_name(invocation.status);
+  if (!invocation.failure.empty()) line["failure"] = invocation.failure;
+  line.update(measured_figures(invocation));
   const Figures latencies = latency_figures(iteration.timeline);
   if (!latencies.empty()) line["latency_ms"] = latencies;
   line["counters"] = iteration.timeline.counters;
@@ -91,7 +105,7 @@ std::string to_json_line(const Configuration& configuration, const Iteration& it
 CsvRow to_csv_row(const Invocation& invocation) {
   const Configuration& configuration = invocation.configuration;
   const Iteration& iteration = invocation.iteration;
-  Figures measured = measured_figures(iteration, configuration.threads);
+  Figures measured = measured_figures(invocation);
   if (invocation.status != Status::ok) {
     // Half a run's time would flatter a collector in anyone's average.
     for (auto& [name, value] : measured.items()) {

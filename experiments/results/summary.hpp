@@ -10,7 +10,7 @@
 namespace gclab {
 
 /// One JSON object, without the newline: what `--json` prints.
-std::string to_json_line(const Configuration& configuration, const Iteration& iteration);
+std::string to_json_line(const Invocation& invocation);
 
 /// A row of results.csv.
 CsvRow to_csv_row(const Invocation& invocation);

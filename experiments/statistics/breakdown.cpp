@@ -1,8 +1,18 @@
 #include "experiments/statistics/breakdown.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace gclab {
+namespace {
+
+void add_to_part(std::vector<PhaseTime>& parts, std::string_view name, Duration time) {
+  auto part = std::ranges::find(parts, name, &PhaseTime::name);
+  if (part == parts.end()) part = parts.insert(part, {std::string(name)});
+  part->time += time;
+}
+
+}  // namespace
 
 TimelineSummary summarize(const Timeline& timeline) {
   TimelineSummary summary{.pauses = timeline.pauses.size(), .stall_total = timeline.short_stalls};
@@ -29,9 +39,7 @@ std::vector<PhaseTime> time_by_phase(const Timeline& timeline) {
   Duration uncovered = summarize(timeline).pause_total;
   const auto add = [&](std::string_view name, Duration time) {
     if (time <= Duration{}) return;
-    auto part = std::ranges::find(parts, name, &PhaseTime::name);
-    if (part == parts.end()) part = parts.insert(part, {std::string(name)});
-    part->time += time;
+    add_to_part(parts, name, time);
     uncovered -= time;
   };
   for (const Pause& pause : timeline.pauses) add("time to safepoint", pause.time_to_safepoint);
@@ -46,6 +54,18 @@ std::vector<PhaseTime> time_by_phase(const Timeline& timeline) {
   }
   add("other", uncovered);
   return parts;
+}
+
+std::vector<PhaseTime> time_by_concurrent_phase(const Timeline& timeline) {
+  std::vector<PhaseTime> parts;
+  for (const Phase& phase : timeline.concurrent_phases)
+    add_to_part(parts, phase.name, phase.length);
+  return parts;
+}
+
+std::string_view stall_name(Stall::Kind kind) {
+  constexpr std::array names{"allocation stall", "assist", "cascade of frees"};
+  return names.at(static_cast<std::size_t>(kind));
 }
 
 }  // namespace gclab

@@ -35,4 +35,10 @@ struct PhaseTime {
 /// timeline without phases, as from a GC log, is split by the kind of pause instead.
 std::vector<PhaseTime> time_by_phase(const Timeline& timeline);
 
+/// In the order first seen.
+std::vector<PhaseTime> time_by_concurrent_phase(const Timeline& timeline);
+
+/// Such as "assist".
+std::string_view stall_name(Stall::Kind kind);
+
 }  // namespace gclab

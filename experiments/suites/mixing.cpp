@@ -41,7 +41,7 @@ void refuse_other_machine(const Ledger& ledger) {
     return changed_facts(earlier.provenance.machine, current_provenance().machine);
   });
   refuse_changes(ledger, "JDK", [](const Invocation& earlier) {
-    if (earlier.peer.version.empty()) return std::vector<std::string>{};
+    if (!earlier.is_peer()) return std::vector<std::string>{};
     return changed_facts(peer_facts(earlier.peer),
                          peer_facts(identify_peer(earlier.configuration)));
   });
@@ -53,7 +53,7 @@ std::vector<std::string> mixed_facts(std::span<const Invocation> invocations) {
     for (const auto* facts : {&invocation.provenance.build, &invocation.provenance.machine}) {
       for (const auto& [name, value] : *facts) values[name].insert(value);
     }
-    if (invocation.peer.version.empty()) continue;
+    if (!invocation.is_peer()) continue;
     for (const auto& [name, value] : peer_facts(invocation.peer)) {
       values[fmt::format("{} {}", invocation.configuration.collector, name)].insert(value);
     }

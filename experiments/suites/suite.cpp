@@ -188,7 +188,7 @@ const std::vector<Key>& suite_keys() {
       {"minheap-collector",
        [](Node node, Suite& suite) {
          suite.minheap_collector =
-             read_value(node, [](Text name) { return find_collector(name).name; });
+             read_value(node, [](Text name) { return find_own_collector(name).name; });
        }},
       {"set", read_parameters},
       {"option", read_options},

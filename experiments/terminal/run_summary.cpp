@@ -10,6 +10,8 @@
 #include "experiments/results/checksums.hpp"
 #include "experiments/statistics/breakdown.hpp"
 #include "experiments/statistics/distribution.hpp"
+#include "experiments/statistics/quantities.hpp"
+#include "experiments/terminal/counted.hpp"
 #include "experiments/terminal/text_table.hpp"
 
 namespace gclab {
@@ -18,10 +20,6 @@ namespace {
 using Phrases = std::vector<std::string>;
 
 std::string listed(const Phrases& phrases) { return fmt::format("{}", fmt::join(phrases, ", ")); }
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 /// `1,280,000`
 std::string grouped(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
@@ -38,6 +36,12 @@ std::string describe_spread(const Distribution& times) {
   return listed(phrases);
 }
 
+void add_phase_rows(TextTable& table, const char* topic, const std::vector<PhaseTime>& phases) {
+  for (const auto& [name, time] : phases) {
+    table.add({std::exchange(topic, ""), fmt::format("{:>7}  {}", to_string(time), name)});
+  }
+}
+
 void add_pause_rows(TextTable& table, const Iteration& iteration) {
   const Timeline& timeline = iteration.timeline;
   if (timeline.pauses.empty()) return table.add({"pauses", "none"});
@@ -49,24 +53,24 @@ void add_pause_rows(TextTable& table, const Iteration& iteration) {
     if (count > 0) kinds.push_back(fmt::format("{} {}", count, name));
   }
   const Distribution lengths{pause_lengths(timeline)};
-  table.add({"pauses", fmt::format("{}: {} in all, {:.1f}% of the run", listed(kinds),
-                                   to_string(lengths.total()),
-                                   100 * seconds(lengths.total()) / seconds(iteration.wall))});
+  table.add({"pauses",
+             fmt::format("{}: {} in all, {:.1f}% of the run", listed(kinds),
+                         to_string(lengths.total()), percent_of(lengths.total(), iteration.wall))});
   table.add({"", describe_spread(lengths)});
-  const char* topic = "phases";
-  for (const PhaseTime& phase : time_by_phase(timeline)) {
-    table.add(
-        {std::exchange(topic, ""), fmt::format("{:>7}  {}", to_string(phase.time), phase.name)});
-  }
+  add_phase_rows(table, "phases", time_by_phase(timeline));
 }
 
-std::string describe_stalls(const Timeline& timeline) {
-  const TimelineSummary summary = summarize(timeline);
-  if (summary.stall_total == Duration{}) return "none";
-  std::string text = fmt::format("{} in all; {} above {}", to_string(summary.stall_total),
-                                 timeline.stalls.size(), to_string(Stall::threshold));
-  if (timeline.stalls.empty()) return text;
-  return text + ": " + describe_spread(Distribution{stall_lengths(timeline)});
+void add_stall_rows(TextTable& table, const Timeline& timeline) {
+  const Duration total = summarize(timeline).stall_total;
+  if (total == Duration{}) return table.add({"stalls", "none"});
+  table.add({"stalls", fmt::format("{} in all, of which {} in stalls under {}", to_string(total),
+                                   to_string(timeline.short_stalls), to_string(Stall::threshold))});
+  std::map<Stall::Kind, std::vector<Duration>> by_kind;
+  for (const Stall& stall : timeline.stalls) by_kind[stall.kind].push_back(stall.length);
+  for (const auto& [kind, lengths] : by_kind) {
+    table.add({"", fmt::format("{}, {} longer: {}", stall_name(kind), grouped(lengths.size()),
+                               describe_spread(Distribution{lengths}))});
+  }
 }
 
 std::string describe_leak(const Iteration& iteration) {
@@ -117,26 +121,26 @@ std::string describe_safepoints(const Timeline& timeline) {
 
 Phrases comparison_row(const Invocation& invocation, bool with_latency) {
   const std::string& collector = invocation.configuration.collector;
-  if (invocation.status == Status::crash) return {collector, "crashed"};
-  if (invocation.status == Status::timeout) return {collector, "timed out"};
+  if (!invocation.has_measurements())
+    return {collector, std::string{outcome_text(invocation.status)}};
   const Iteration& iteration = invocation.iteration;
   const TimelineSummary summary = summarize(iteration.timeline);
   const bool finished = invocation.status == Status::ok;
-  // Another runtime tells less about itself, and a zero would claim too much.
-  const auto ours = [&](const std::string& text) {
-    return invocation.peer.version.empty() ? text : "-";
-  };
+  const auto if_told = [](bool is_told, auto value) { return is_told ? to_string(value) : "-"; };
   Phrases row{collector,
               to_string(iteration.wall),
               to_string(iteration.cpu),
+              if_told(invocation.tells_of_gc_cpu(), iteration.gc_cpu()),
               std::to_string(summary.pauses),
               to_string(summary.pause_total),
               to_string(summary.pause_max),
-              ours(to_string(summary.stall_max)),
-              ours(to_string(iteration.leaked))};
+              if_told(invocation.tells_of_stalls(), summary.stall_max),
+              if_told(!invocation.is_peer(), iteration.leaked)};
   if (with_latency) {
-    const auto tail = Distribution{request_latencies(iteration.timeline)}.percentile(0.99);
-    row.push_back(finished && tail ? to_string(*tail) : "-");
+    const Distribution latencies{request_latencies(iteration.timeline)};
+    for (const double fraction : {0.99, 0.999}) {
+      row.push_back(if_told(finished && latencies.percentile(fraction), latencies.at(fraction)));
+    }
   }
   row.push_back(finished ? checksum_text(iteration.checksum) : "out of memory");
   return row;
@@ -176,10 +180,12 @@ std::string describe_in_full(const Iteration& iteration) {
   TextTable table{"<<"};
   table.add({"checksum", iteration.status == Status::ok ? checksum_text(iteration.checksum)
                                                         : "none: the run ran out of memory"});
-  table.add({"time",
-             fmt::format("{} wall, {} CPU", to_string(iteration.wall), to_string(iteration.cpu))});
+  table.add({"time", fmt::format("{} wall, {} CPU, of which {} in pauses and on collector threads",
+                                 to_string(iteration.wall), to_string(iteration.cpu),
+                                 to_string(iteration.gc_cpu()))});
   add_pause_rows(table, iteration);
-  table.add({"stalls", describe_stalls(timeline)});
+  add_phase_rows(table, "concurrent", time_by_concurrent_phase(timeline));
+  add_stall_rows(table, timeline);
   if (!timeline.latencies.empty()) {
     table.add({"latency", describe_spread(Distribution{request_latencies(timeline)})});
   }
@@ -201,9 +207,9 @@ std::string comparison_table(std::span<const Invocation> invocations) {
     with_latency |= !invocation.iteration.timeline.latencies.empty();
   }
 
-  Phrases titles{"collector", "wall",      "CPU",       "pauses",
+  Phrases titles{"collector", "wall",      "CPU",       "GC CPU", "pauses",
                  "paused",    "max pause", "max stall", "leaked"};
-  if (with_latency) titles.emplace_back("p99 latency");
+  if (with_latency) titles.insert(titles.end(), {"p99 latency", "p99.9"});
   titles.emplace_back("checksum");
   TextTable table{'<' + std::string(titles.size() - 2, '>') + '<'};
   table.add(titles);

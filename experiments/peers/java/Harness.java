@@ -17,7 +17,8 @@ import java.util.List;
  * the GC log. The last iteration goes to standard error, as lines of `measured NAME NUMBER...`.
  */
 public final class Harness {
-  private record Iteration(long checksum, long start, long wall, long cpu, long allocated) {}
+  private record Iteration(
+      long checksum, long start, long wall, long cpu, long mutatorCpu, long allocated) {}
 
   private static final OperatingSystemMXBean SYSTEM =
       ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
@@ -40,17 +41,19 @@ public final class Harness {
     int threads = parameters.integer("threads");
     long seed = parameters.number("seed");
     for (int i = 0; i < parameters.integer("warmup"); i++) iterate(workload, threads, seed);
-    print(iterate(workload, threads, seed), workload.latencies());
+    print(iterate(workload, threads, seed), workload);
   }
 
   private static Iteration iterate(Workload workload, int threads, long seed)
       throws InterruptedException {
     long[] sums = new long[threads];
     long[] allocated = new long[threads];
+    long[] mutatorCpu = new long[threads];
     Thread[] mutators = new Thread[threads];
     Arrays.setAll(mutators, index -> new Thread(() -> {
       sums[index] = workload.run(index, new Random(seed, index));
       allocated[index] = THREADS.getCurrentThreadAllocatedBytes();
+      mutatorCpu[index] = THREADS.getCurrentThreadCpuTime();
     }));
 
     System.gc();
@@ -61,7 +64,8 @@ public final class Harness {
     long wall = System.nanoTime() - start;
     long cpu = SYSTEM.getProcessCpuTime() - cpuBefore;
     long checksum = Arrays.stream(sums).reduce(0, Workload::mix);
-    return new Iteration(checksum, start, wall, cpu, Arrays.stream(allocated).sum());
+    return new Iteration(
+        checksum, start, wall, cpu, Arrays.stream(mutatorCpu).sum(), Arrays.stream(allocated).sum());
   }
 
   /**
@@ -85,15 +89,19 @@ public final class Harness {
     return 0;
   }
 
-  private static void print(Iteration iteration, long[][] latencies) throws IOException {
+  private static void print(Iteration iteration, Workload workload) throws IOException {
     try (PrintStream out = new PrintStream(new BufferedOutputStream(System.err))) {
       print(out, "peak_rss", peakResidentBytes());
       print(out, "checksum", iteration.checksum());
       print(out, "start", iteration.start() - logOrigin());
       print(out, "wall", iteration.wall());
       print(out, "cpu", iteration.cpu());
+      print(out, "mutator_cpu", iteration.mutatorCpu());
       print(out, "allocated", iteration.allocated());
-      for (long[] ofThread : latencies) print(out, "latencies", ofThread);
+      for (long[] ofThread : workload.latencies()) print(out, "latencies", ofThread);
+      for (long due : workload.firstRequestsDue()) {
+        print(out, "first_request_due", due - iteration.start());
+      }
     }
   }
 

@@ -8,11 +8,13 @@ final class Server extends Workload {
   private final int entries;
   private final int rate;
   private final long[][] latenciesByThread;
+  private final long[] startByThread;
 
   Server(Parameters parameters) {
     entries = parameters.integer("entries");
     rate = parameters.integer("rate");
     latenciesByThread = new long[parameters.integer("threads")][parameters.integer("requests")];
+    startByThread = new long[latenciesByThread.length];
   }
 
   @Override
@@ -22,6 +24,7 @@ final class Server extends Workload {
     long sum = 0;
     while (cache.size < entries) sum = mix(sum, cache.access(random));
     long start = System.nanoTime();
+    startByThread[thread] = start;
     for (int request = 0; request < latencies.length; request++) {
       long due = start + request * 1_000_000_000L / rate;
       while (System.nanoTime() < due) { /* Sleeping would add the scheduler's delay. */ }
@@ -34,4 +37,7 @@ final class Server extends Workload {
 
   @Override
   long[][] latencies() { return latenciesByThread; }
+
+  @Override
+  long[] firstRequestsDue() { return startByThread; }
 }

@@ -12,5 +12,8 @@ abstract class Workload {
   /** For each thread, the nanoseconds that each request of the last run took. */
   long[][] latencies() { return new long[0][]; }
 
+  /** For each thread, the System.nanoTime() at which its first request of the last run was due. */
+  long[] firstRequestsDue() { return new long[0]; }
+
   static long mix(long sum, long value) { return sum * 31 + value; }
 }

@@ -35,6 +35,20 @@ function plotRings({ points, drawingContext: canvas, color }) {
 }
 
 /**
+ * @param {[number, number][]} stretches Each a start in seconds and a length in milliseconds.
+ * @returns {(canvas: CanvasRenderingContext2D, area: PlotterEvent["plotArea"], chart: Dygraph) => void}
+ */
+function shader(stretches) {
+  return (canvas, area, chart) => {
+    canvas.fillStyle = "#ddd";
+    for (const [start, ms] of stretches) {
+      const left = chart.toDomXCoord(start);
+      canvas.fillRect(left, area.y, chart.toDomXCoord(start + ms / 1000) - left, area.h);
+    }
+  };
+}
+
+/**
  * @param {number} digits
  * @param {string} unit
  * @returns {(value: number) => string}
@@ -71,8 +85,9 @@ class ZoomGroup {
    * @param {Row[]} rows
    * @param {string[]} names Of the series.
    * @param {object} yAxis
+   * @param {[number, number][]} shaded
    */
-  add(lane, rows, names, yAxis) {
+  add(lane, rows, names, yAxis, shaded = []) {
     const element = lane.appendChild(document.createElement("div"));
     element.className = "chart";
     // Blank rows at both ends give every chart the same extent, even one with no events.
@@ -83,6 +98,7 @@ class ZoomGroup {
       color: lane.dataset.colour,
       series: { pause: { plotter: plotSpikes }, stall: { plotter: plotRings } },
       gridLineColor: "#ddd",
+      underlayCallback: shader(shaded),
       axes: {
         x: {
           drawGrid: false,
@@ -120,6 +136,7 @@ function drawScene(scene) {
       pauses: readPoints(element.dataset.pauses),
       stalls: readPoints(element.dataset.stalls),
       heap: readPoints(element.dataset.heap),
+      concurrent: readPoints(element.dataset.concurrent),
     }),
   );
   const comparable = "comparable" in scene.dataset;
@@ -131,7 +148,7 @@ function drawScene(scene) {
   const peak = (points) => points.reduce((most, [, size]) => Math.max(most, size), 1);
   const sharedPeak = peak(lanes.flatMap((lane) => lane.heap));
 
-  const groups = lanes.map(({ element, length, pauses, stalls, heap }) => {
+  const groups = lanes.map(({ element, length, pauses, stalls, heap, concurrent }) => {
     const group = comparable ? shared : new ZoomGroup(length);
     const events = /** @type {Row[]} */ ([
       ...pauses.map(([time, ms]) => [time, ms, null]),
@@ -143,11 +160,12 @@ function drawScene(scene) {
       ticker: decadeTicker,
       valueFormatter: formatter(4, " ms"),
     });
-    group.add(element, heap, ["heap"], {
+    const sizeAxis = {
       valueRange: [0, 1.1 * (comparable ? sharedPeak : peak(heap))],
       axisLabelFormatter: formatter(4, " MiB"),
       valueFormatter: formatter(4, " MiB"),
-    });
+    };
+    group.add(element, heap, ["heap"], sizeAxis, concurrent);
     return group;
   });
   return [...new Set(groups)].flatMap((group) => group.charts);

@@ -27,6 +27,11 @@ TEST_F(BadInput, AnUnknownNameGetsTheNearestValidOne) {
   expect_refused("compare splay --option yuong=1M", "did you mean 'young'?");
 }
 
+TEST_F(BadInput, APeerIsPointedToTheCommandThatRunsIt) {
+  expect_refused("run splay --collector hotspot:g1", "compare WORKLOAD --collectors hotspot:G1");
+  expect_refused("check --collector native:shared_ptr", "native:shared_ptr is a peer");
+}
+
 TEST_F(BadInput, ANumberOutOfRangeGetsTheNearestBound) {
   expect_refused("run splay --threads 0", "--threads: 0 is too small; the least is 1");
   expect_refused("run splay --threads 100000", "--threads: 100000 is too large; the most is 4096");

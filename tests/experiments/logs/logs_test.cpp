@@ -45,9 +45,11 @@ Timeline three_pauses() {
                        .after = generations(0_B, 0_B, 2_MiB),
                        .metaspace_after = 2_KiB}},
       .stalls = {{400ms, 2ms, Stall::Kind::free_cascade, 0}},
+      .short_stalls = 3ms,
       .occupancy = {{100ms, 9_MiB}},
       .spans = {{500ms, 50ms, Span::Kind::safe_region, 1}, {101ms, 2ms, Span::Kind::gc_worker, 1}},
-      .threads = {{"main"}, {"a \"quoted\" name"}}};
+      .threads = {{"main"}, {"a \"quoted\" name"}},
+      .concurrent_phases = {{"mark", 600ms, 30ms}}};
 }
 
 std::string log_of(GcLogFormat format) {
@@ -99,6 +101,18 @@ TEST(GcLogs, GiveBackEachPauseOfEachIteration) {
   }
 }
 
+TEST(UnifiedLog, GivesBackStallsAndConcurrentPhases) {
+  std::istringstream text{log_of(GcLogFormat::unified)};
+  const Timeline read = read_gc_log(text, "log").timeline;
+  ASSERT_EQ(read.stalls.size(), 1U);
+  EXPECT_EQ(read.stalls[0].start, 400ms);
+  EXPECT_EQ(read.stalls[0].kind, Stall::Kind::free_cascade);
+  EXPECT_EQ(read.short_stalls, 3ms);
+  ASSERT_EQ(read.concurrent_phases.size(), 1U);
+  EXPECT_EQ(read.concurrent_phases[0].name, "mark");
+  EXPECT_EQ(read.concurrent_phases[0].start, 600ms);
+}
+
 TEST(Trace, PutsEachSliceOnTheTrackOfItsThread) {
   TraceWriter writer{"splay"};
   std::stringstream text;
@@ -120,6 +134,7 @@ TEST(Trace, PutsEachSliceOnTheTrackOfItsThread) {
                            Slice{"stops of the world", "time to safepoint", 100'000, 1000},
                            Slice{"stops of the world", "evacuate", 101'000, 3000},
                            Slice{"stops of the world", "Pause Full", 1'200'000, 20'000},
+                           Slice{"concurrent phases", "mark", 600'000, 30'000},
                            Slice{"GC worker 1", "GC work", 101'000, 2000},
                            Slice{"main", "cascade of frees", 400'000, 2000},
                            Slice{"a \"quoted\" name", "safe region", 500'000, 50'000}}));

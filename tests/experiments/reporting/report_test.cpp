@@ -118,7 +118,45 @@ TEST_F(Report, JudgesAServerByItsTailLatency) {
   runs[0].iteration.timeline.latencies.assign(1000, 9ms);
   runs[1].iteration.timeline.latencies.assign(1000, 3ms);
   EXPECT_THAT(report({results("suite", runs)}),
-              ElementsAre("immix has significantly the lowest p99.9 latency on server, by 3.00×."));
+              Contains("immix has significantly the lowest p99.9 latency on server, by 3.00×."));
+}
+
+TEST_F(Report, TellsShortPausesFromLowLatency) {
+  Invocation stopping = tracing("immix", 1s, "server");
+  stopping.iteration.timeline.latencies.assign(1000, 2ms);
+  Invocation stalling = tracing("concurrent", 1s, "server");
+  // The longer pause comes before the first request, and the longer stall after the last.
+  stalling.iteration.timeline = {.length = 1s,
+                                 .pauses = {{0ms, 90ms}, {200ms, 50us}},
+                                 .stalls = {{300ms, 40ms}, {900ms, 99ms}},
+                                 .latencies = std::vector<Duration>(1000, 30ms),
+                                 .concurrent_phases = {{"mark", 200ms, 140ms}},
+                                 .collector_cpu = 250ms,
+                                 .serving_start = 100ms,
+                                 .serving_end = 900ms};
+  const auto findings = report({results(
+      "suite", {stopping, stalling, with_heap(stopping, "4x"), with_heap(stalling, "4x")})});
+  const std::string facts =
+      "a p99.9 of 30.0 ms, with pauses of up to 50 us, stalls of up to 40 ms and GC on 25.0% of a "
+      "core.";
+  EXPECT_THAT(findings,
+              Contains(AllOf(HasSubstr("immix has the lowest: a p99.9 of 2.00 ms"),
+                             HasSubstr("concurrent has the shortest pauses, but " + facts))));
+  EXPECT_THAT(
+      findings,
+      Contains("Pauses do not explain the latency of concurrent on server: at worst " + facts));
+  EXPECT_THAT(findings, Not(Contains(HasSubstr("latency of immix"))));
+  EXPECT_THAT(csv("latency-against-pauses"), HasSubstr(",concurrent,0.05,30,"));
+  EXPECT_THAT(csv("latency-against-heap-server"),
+              HasSubstr("\nstalled (% of time),concurrent,4,5,"));
+  EXPECT_THAT(csv("timeline-server-heap-2x"), HasSubstr(",concurrent,0.2,140,"));
+}
+
+TEST_F(Report, NamesThoseThatShareALead) {
+  EXPECT_THAT(report({results("suite", {tracing("mark-copy", 1000ms), tracing("immix", 999ms),
+                                        tracing("refcount", 3s)})}),
+              AllOf(Contains(testing::EndsWith("behind the first: mark-copy and immix.")),
+                    Not(Contains(HasSubstr("no lead")))));
 }
 
 TEST_F(Report, PlotsTimeAndOutOfMemoryAgainstHeapSize) {

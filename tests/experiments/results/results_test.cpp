@@ -96,6 +96,20 @@ TEST(Csv, ARunThatDidNotCompleteHasNoTime) {
   EXPECT_THAT(to_csv_row(invocation), testing::Contains(testing::Pair("wall_s", "")));
 }
 
+TEST(Csv, WhatAPeerDoesNotMeasureIsBlank) {
+  Invocation invocation = sample_invocation();
+  const std::array unmeasured{"leaked_bytes", "pause_cpu_s", "safepoint_max_s", "stall_max_s"};
+  for (const char* name : unmeasured) {
+    EXPECT_THAT(to_csv_row(invocation), testing::Contains(testing::Pair(name, testing::Ne(""))));
+  }
+  invocation.peer.version = "25";
+  for (const char* name : unmeasured) {
+    EXPECT_THAT(to_csv_row(invocation), testing::Contains(testing::Pair(name, "")));
+  }
+  EXPECT_THAT(to_json_line(invocation), HasSubstr(R"("leaked_bytes":null)"));
+  EXPECT_THAT(to_json_line(invocation), HasSubstr(R"("pause_max_s":0.007)"));
+}
+
 TEST(Checksums, OnlyRunsOfTheSameInputsMustAgree) {
   std::vector invocations(2, sample_invocation());
   invocations[1].configuration.collector = "faulty";

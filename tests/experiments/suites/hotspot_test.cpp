@@ -48,6 +48,11 @@ TEST_F(HotSpot, EveryTwinGivesTheChecksumOfItsWorkload) {
   EXPECT_EQ(server.warmup, 1);
   EXPECT_EQ(server.iteration.timeline.latencies.size(), 200);
   EXPECT_THAT(server.peer.flags, testing::HasSubstr("-XX:+UseSerialGC"));
+  for (const int index : {0, 1}) {
+    const Timeline run = invocations().at(index).iteration.timeline;
+    EXPECT_GT(run.serving_start, Duration{});
+    EXPECT_GE(run.serving_end - run.serving_start, std::chrono::seconds{99} / 40'000.0);
+  }
 }
 
 TEST_F(HotSpot, WithoutJavaTheSuiteIsRefusedBeforeAnythingRuns) {
@@ -61,7 +66,7 @@ TEST_F(HotSpot, WithoutJavaTheSuiteIsRefusedBeforeAnythingRuns) {
 TEST_F(HotSpot, OnlyThePausesOfTheTimedIterationCount) {
   const Iteration iteration = read_hotspot_output(
       "measured checksum -1\nmeasured start 1000000000\nmeasured wall 500000000\n"
-      "measured cpu 1\nmeasured allocated 1\nmeasured peak_rss 1\n",
+      "measured cpu 700\nmeasured mutator_cpu 500\nmeasured allocated 1\nmeasured peak_rss 1\n",
       "[5000000ns][info][gc] Using Serial\n"
       "[999000000ns][info][gc] GC(0) Pause Full (System.gc()) 30M->1M(64M) 9.000ms\n"
       "[1202000000ns][info][gc] GC(1) Pause Young (Allocation Failure) 20M->2M(64M) 2.000ms\n");
@@ -69,6 +74,7 @@ TEST_F(HotSpot, OnlyThePausesOfTheTimedIterationCount) {
   EXPECT_EQ(iteration.timeline.pauses[0].start, std::chrono::milliseconds{200});
   EXPECT_EQ(iteration.peak_heap, 20_MiB);
   EXPECT_EQ(iteration.checksum, UINT64_MAX);
+  EXPECT_EQ(iteration.gc_cpu(), Duration{200});
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ TEST(ComparisonTable, SaysHowFarAnExhaustedRunGotAndWhatItLeaked) {
       {.configuration = {.collector = "counting"},
        .status = Status::oom,
        .failure = "the heap is full",
-       .iteration = {.allocated = 25_MiB, .leaked = 12_MiB}},
+       .iteration = {.wall = 1s, .allocated = 25_MiB, .leaked = 12_MiB}},
       {.configuration = {.collector = "tracing"}, .iteration = {.allocated = 100_MiB}}};
   EXPECT_THAT(comparison_table(invocations),
               testing::AllOf(HasSubstr("12 MiB  out of memory"), HasSubstr("the heap is full"),
