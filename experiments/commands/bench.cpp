@@ -4,7 +4,6 @@
 #include "experiments/installation/installation.hpp"
 #include "experiments/peers/invoke.hpp"
 #include "experiments/suites/slurm.hpp"
-#include "runtime/errors.hpp"
 
 namespace gclab {
 namespace {
@@ -15,7 +14,7 @@ class BenchCommand : public Command {
     app.add_option("SUITE", request_.suite, "A TOML file, or a shipped suite such as quick")
         ->type_name("")
         ->required();
-    app.add_option("--out", request_.out, "The result folder: new, empty, or to be resumed")
+    app.add_option("--out", request_.out, "New, empty, or to be resumed; by default, results/SUITE")
         ->type_name("DIR");
     app.add_flag("--dry-run", dry_run_, "Check the suite and list what would run");
     app.add_flag("--retry-failed", request_.retry_failed, "Run again what crashed or timed out");
@@ -37,7 +36,7 @@ class BenchCommand : public Command {
       preview_suite(request_);
       return ExitCode::success;
     }
-    if (request_.out.empty()) throw InputError{"--out is required: name a folder for the results"};
+    if (request_.out.empty()) request_.out = "results" / request_.suite.stem();
     return run_suite(request_) ? ExitCode::success : ExitCode::failure;
   }
 

@@ -70,7 +70,9 @@ ExitCode parse_and_execute(int argc, const char* const* argv, const std::string&
   } catch (const CLI::ParseError& error) {
     // A misspelt flag is the likelier cause of whatever else seems to be missing.
     refuse_unknown_arguments(app);
-    throw InputError{error.what()};
+    const auto given = app.get_subcommands();
+    throw InputError{fmt::format("{}; see '{} {}--help'", error.what(), program,
+                                 given.empty() ? "" : given.front()->get_name() + " ")};
   }
   refuse_unknown_arguments(app);
   if (app.get_subcommands().empty()) throw InputError{"a command is required\n\n" + app.help()};

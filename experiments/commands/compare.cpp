@@ -67,7 +67,7 @@ class CompareCommand : public Command {
   std::vector<CollectorInfo> collectors() const {
     std::vector<CollectorInfo> chosen;
     for (const std::string& name : collector_names_) {
-      const CollectorInfo& collector = find_collector_or_peer(name);
+      const CollectorInfo& collector = find_collector_or_peer(CLI::detail::trim_copy(name));
       if (std::ranges::count(chosen, collector.name, &CollectorInfo::name) > 0) {
         throw InputError{fmt::format("--collectors: '{}' is given twice", collector.name)};
       }

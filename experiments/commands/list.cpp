@@ -2,11 +2,13 @@
 
 #include <array>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "experiments/commands/command.hpp"
 #include "experiments/peers/invoke.hpp"
 #include "experiments/runner/runner.hpp"
 #include "experiments/terminal/text_table.hpp"
+#include "runtime/suggest.hpp"
 
 namespace gclab {
 namespace {
@@ -61,46 +63,76 @@ Listing listing_of(const std::vector<Item>& items) {
   return listing;
 }
 
-void print_listed(const std::string& name, const std::string& summary,
-                  const std::vector<Setting>& settings) {
+std::string entry_text(const std::string& name, const std::string& summary,
+                       const std::vector<Setting>& settings) {
   TextTable table{"<<"};
   for (const Setting& setting : settings) {
     table.add({setting.name + '=' + setting.standard,
                fmt::format("{} ({})", setting.summary, setting.valid_values())});
   }
-  fmt::print("\n  {}: {}\n{}", name, summary, table.text("      "));
+  return fmt::format("\n  {}: {}\n{}", name, summary, table.text("      "));
+}
+
+std::string entry_text(const CollectorInfo& collector) {
+  return entry_text(collector.name, collector.summary, collector.options);
+}
+
+std::string entry_text(const WorkloadInfo& workload) {
+  return entry_text(fmt::format("{} ({})", workload.name, to_string(default_live_size(workload))),
+                    workload.summary, workload.parameters);
+}
+
+/// Empty if there are no items.
+template <typename Item>
+std::string section_text(const std::string& title, const std::vector<Item>& items) {
+  std::string text = items.empty() ? "" : title + "\n";
+  for (const Item& item : items) text += entry_text(item);
+  return text;
 }
 
 class ListCommand : public Command {
  public:
-  explicit ListCommand(CLI::App& app) { app.add_flag("--json", json_, "Print one JSON object"); }
+  explicit ListCommand(CLI::App& app) {
+    app.add_option("NAME", names_, "Only these collectors and workloads")->type_name("");
+    app.add_flag("--json", json_, "Print one JSON object");
+  }
 
   ExitCode execute() override {
+    std::vector<CollectorInfo> collectors = all_collectors();
+    std::vector<CollectorInfo> peers{collectors_and_peers().begin() + std::ssize(collectors),
+                                     collectors_and_peers().end()};
+    std::vector<WorkloadInfo> workloads = all_workloads();
+    if (!names_.empty()) keep_named(collectors, peers, workloads);
     if (json_) {
-      const Listing listing{{"collectors", listing_of(all_collectors())},
-                            {"workloads", listing_of(all_workloads())}};
+      const Listing listing{{"collectors", listing_of(collectors)},
+                            {"workloads", listing_of(workloads)}};
       fmt::print("{}\n", listing.dump());
       return ExitCode::success;
     }
-    fmt::print("Collectors, with the defaults that --option changes\n");
-    for (const CollectorInfo& collector : all_collectors()) {
-      print_listed(collector.name, collector.summary, collector.options);
-    }
-    fmt::print("\nPeers, which compare and bench also take\n");
-    for (const CollectorInfo& peer :
-         std::span{collectors_and_peers()}.subspan(all_collectors().size())) {
-      print_listed(peer.name, peer.summary, peer.options);
-    }
-    fmt::print(
-        "\nWorkloads, with their live size on one thread and the defaults that --set changes\n");
-    for (const WorkloadInfo& workload : all_workloads()) {
-      print_listed(fmt::format("{} ({})", workload.name, to_string(default_live_size(workload))),
-                   workload.summary, workload.parameters);
-    }
+    std::vector sections{
+        section_text("Collectors, with the defaults that --option changes", collectors),
+        section_text("Peers, which compare and bench also take", peers),
+        section_text(
+            "Workloads, with their live size on one thread and the defaults that --set changes",
+            workloads)};
+    std::erase(sections, "");
+    fmt::print("{}", fmt::join(sections, "\n"));
     return ExitCode::success;
   }
 
  private:
+  template <typename... Lists>
+  void keep_named(Lists&... lists) const {
+    std::vector<std::string> known;
+    (std::ranges::transform(lists, std::back_inserter(known), &Lists::value_type::name), ...);
+    std::set<std::string> wanted;
+    for (const std::string& name : names_) {
+      wanted.insert(known[index_of_name("collector or workload", name, known)]);
+    }
+    (std::erase_if(lists, [&](const auto& item) { return !wanted.contains(item.name); }), ...);
+  }
+
+  std::vector<std::string> names_;
   bool json_ = false;
 };
 

@@ -9,6 +9,7 @@
 
 #include "experiments/commands/command.hpp"
 #include "experiments/statistics/breakdown.hpp"
+#include "runtime/errors.hpp"
 
 namespace gclab {
 namespace {
@@ -34,6 +35,11 @@ class ReportCommand : public Command {
     for (const std::string& warning : warnings_about(inputs))
       fmt::print(stderr, "gclab: warning: {}\n", warning);
     if (json_) {
+      if (inputs.logs.empty() && out_.empty()) {
+        throw InputError{
+            "--json prints a line for each GC log, and none was given; a result folder has its "
+            "figures in results.csv"};
+      }
       if (!out_.empty()) write_report(inputs, out_);
       for (const auto& log : inputs.logs) print_json(log);
     } else {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <fstream>
@@ -63,7 +64,12 @@ Bytes parse_heap(std::string_view text) {
 }
 
 Bytes parse_heap(std::string_view text, Bytes base, std::string_view unit) {
-  if (!lowercase(text).ends_with(unit)) return parse_heap(text);
+  if (!lowercase(text).ends_with(unit)) {
+    const Bytes heap = parse_heap(text);
+    if (heap >= least_multiple || std::isdigit(text.back()) == 0) return heap;
+    throw InputError{fmt::format("{0} has no unit, so it is {1}; did you mean {0}{2} or {0}M?",
+                                 text, to_string(heap), unit)};
+  }
   const std::string_view number = text.substr(0, text.size() - unit.size());
   double factor = 0;
   const auto [rest, error] = std::from_chars(number.begin(), number.end(), factor);

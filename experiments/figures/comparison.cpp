@@ -54,7 +54,7 @@ Figure comparison_figure(std::span<const Invocation> invocations) {
   if (std::ranges::any_of(scene.subjects, [](const Subject& one) { return one.leaked > 0_B; })) {
     figure.panels.push_back(leak_panel(scene));
   }
-  if (Panel latency = percentile_panel(scene, request_latencies, "latency"); latency.has_data()) {
+  if (Panel latency = latency_percentile_panel(scene); latency.has_data()) {
     add(std::move(latency), "Requests, timed from when they were due");
     add(utilization_panel(scene, UtilizationKind::minimum), "Minimum mutator utilisation");
   }

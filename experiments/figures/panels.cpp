@@ -94,6 +94,19 @@ std::vector<Point> percentile_points(const Distribution& samples) {
   return points;
 }
 
+template <typename SamplesOf>
+Panel curves_panel(const Scene& scene, std::string quantity, SamplesOf samples_of) {
+  Panel panel{.title = scene.name,
+              .x = {"percentile", Axis::Scale::percentile},
+              .y = {std::move(quantity) + " (ms)", Axis::Scale::logarithmic}};
+  for (const Subject& subject : scene.subjects) {
+    panel.series.push_back(
+        {subject.name, Mark::curve, subject.style, percentile_points(samples_of(subject))});
+  }
+  if (!panel.has_data()) panel.note = "none";
+  return panel;
+}
+
 Duration longest_loss(const Subject& subject) {
   Duration longest{};
   for (const Timeline* run : subject.runs) {
@@ -154,15 +167,12 @@ Figure timeline_figure(std::string name, const Scene& scene) {
 }
 
 Panel percentile_panel(const Scene& scene, Sampler sampler, std::string quantity) {
-  Panel panel{.title = scene.name,
-              .x = {"percentile", Axis::Scale::percentile},
-              .y = {std::move(quantity) + " (ms)", Axis::Scale::logarithmic}};
-  for (const Subject& subject : scene.subjects) {
-    panel.series.push_back(
-        {subject.name, Mark::curve, subject.style, percentile_points(subject.pooled(sampler))});
-  }
-  if (!panel.has_data()) panel.note = "none";
-  return panel;
+  return curves_panel(scene, std::move(quantity),
+                      [sampler](const Subject& subject) { return subject.pooled(sampler); });
+}
+
+Panel latency_percentile_panel(const Scene& scene) {
+  return curves_panel(scene, "latency", [](const Subject& subject) { return subject.latencies; });
 }
 
 Panel pause_percentile_panel(const Scene& scene) {

@@ -17,6 +17,8 @@ Figure timeline_figure(std::string name, const Scene& scene);
 /// their maximum.
 Panel percentile_panel(const Scene& scene, Sampler sampler, std::string quantity);
 
+Panel latency_percentile_panel(const Scene& scene);
+
 /// Percentiles of pauses, with those of stalls as second curves.
 Panel pause_percentile_panel(const Scene& scene);
 

@@ -10,6 +10,7 @@ Distribution Subject::pooled(Sampler sampler) const {
     const std::vector<Duration> more = sampler(*run);
     samples.insert(samples.end(), more.begin(), more.end());
   }
+  samples.shrink_to_fit();
   return Distribution{std::move(samples)};
 }
 
@@ -30,6 +31,7 @@ Subject subject_of(std::string name, Style style, std::vector<const Invocation*>
   for (const Invocation* run : invocations) {
     if (run->has_measurements()) subject.runs.push_back(&run->iteration.timeline);
   }
+  subject.latencies = subject.pooled(request_latencies);
   return subject;
 }
 

@@ -30,6 +30,8 @@ struct Subject {
   Bytes heap;
   /// Not measured in other runtimes.
   std::optional<Bytes> leaked;
+  /// Pooled once, because they are far more than any other samples.
+  Distribution latencies;
 
   Distribution pooled(Sampler sampler) const;
 };

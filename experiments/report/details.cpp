@@ -58,16 +58,15 @@ void add_percentiles(Page& page, std::span<const Scene> scenes) {
   if (pauses.empty()) page.paragraph("There were no pauses or stalls.");
   add_panels(page, "pause percentiles", std::move(pauses));
 
-  const auto of = [scenes](Sampler sampler, const char* quantity) {
-    return panels_with_data(
-        scenes, [=](const Scene& scene) { return percentile_panel(scene, sampler, quantity); });
-  };
-  if (std::vector<Panel> latencies = of(request_latencies, "latency"); !latencies.empty()) {
+  if (std::vector<Panel> latencies = panels_with_data(scenes, latency_percentile_panel);
+      !latencies.empty()) {
     page.paragraph("Request latency, timed from when each request was due.");
     add_panels(page, "latency percentiles", std::move(latencies));
   }
-  if (std::vector<Panel> safepoints = of(times_to_safepoint, "time to safepoint");
-      !safepoints.empty()) {
+  std::vector<Panel> safepoints = panels_with_data(scenes, [](const Scene& scene) {
+    return percentile_panel(scene, times_to_safepoint, "time to safepoint");
+  });
+  if (!safepoints.empty()) {
     page.begin_fold("time to safepoint");
     add_panels(page, "safepoint percentiles", std::move(safepoints));
     page.end_fold();

@@ -41,6 +41,9 @@ ReportInputs read_report_inputs(std::span<const std::filesystem::path> paths) {
       if (inputs.folders.back().content.invocations.empty()) {
         throw InputError{path.string() + " has no finished invocation yet; run its suite first"};
       }
+    } else if (is_result_folder(full_paths[index].parent_path()) &&
+               path.filename() == "results.csv") {
+      throw InputError{path.string() + " is part of a result folder; give the folder instead"};
     } else {
       inputs.logs.push_back({path, std::move(name), read_gc_log(path)});
     }

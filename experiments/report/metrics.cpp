@@ -11,8 +11,6 @@
 namespace gclab::presentation {
 namespace {
 
-constexpr double tail_fraction = 0.999;
-
 double positive_seconds(Duration time) { return seconds(std::max(time, Duration{1})); }
 
 template <typename Measure>
@@ -55,6 +53,10 @@ LagDistribution pooled_lags(const Cell& cell) {
 double wall_seconds(const Iteration& run) { return positive_seconds(run.wall); }
 
 double cpu_seconds(const Iteration& run) { return positive_seconds(run.cpu); }
+
+double tail_seconds(const Iteration& run) {
+  return positive_seconds(Distribution{run.timeline.latencies}.at(tail_fraction));
+}
 
 std::string Metric::label() const {
   return unit.empty() ? std::string{name} : fmt::format("{} ({})", name, unit);
@@ -131,19 +133,19 @@ const Metric metrics::tail_interruption{
       return pooled_value(cell, both.percentile(0.99));
     }};
 
-const Metric metrics::median_latency{"p50 latency", "ms", Metric::Kind::delay,
-                                     [](const Case&, const Cell& cell) {
-                                       return pooled_value(cell, cell.latencies.percentile(0.5));
-                                     }};
+const Metric metrics::median_latency{
+    "p50 latency", "ms", Metric::Kind::delay, [](const Case&, const Cell& cell) {
+      return pooled_value(cell, cell.subject.latencies.percentile(0.5));
+    }};
 
-const Metric metrics::high_latency{"p99 latency", "ms", Metric::Kind::delay,
-                                   [](const Case&, const Cell& cell) {
-                                     return pooled_value(cell, cell.latencies.percentile(0.99));
-                                   }};
+const Metric metrics::high_latency{
+    "p99 latency", "ms", Metric::Kind::delay, [](const Case&, const Cell& cell) {
+      return pooled_value(cell, cell.subject.latencies.percentile(0.99));
+    }};
 
 const Metric metrics::tail_latency{
     "p99.9 latency", "ms", Metric::Kind::delay, [](const Case&, const Cell& cell) {
-      return pooled_value(cell, cell.latencies.percentile(tail_fraction));
+      return pooled_value(cell, cell.subject.latencies.percentile(tail_fraction));
     }};
 
 const Metric metrics::median_serving_pause{
@@ -212,17 +214,17 @@ const Metric& deciding_metric(const Case& one) {
   return one.serves_requests() ? metrics::tail_latency : metrics::time;
 }
 
-Ratio compare_cells(const Case& one, const Cell& subject, const Cell& baseline) {
-  const auto tail = [](const Iteration& run) {
-    return positive_seconds(Distribution{run.timeline.latencies}.at(tail_fraction));
+Ratio compare_cells(const Case& one, const Cell& cell, const Cell& baseline) {
+  const bool by_tail = one.serves_requests();
+  const auto samples = [&](const Cell& of) {
+    return by_tail ? of.tails : of.samples(wall_seconds);
   };
-  double (*const measure)(const Iteration&) = one.serves_requests() ? +tail : wall_seconds;
-  const Contrast contrast{subject.samples(measure), baseline.samples(measure)};
+  const Contrast contrast{samples(cell), samples(baseline)};
   const Ratio by_run = estimate_ratio({&contrast, 1});
-  if (!one.serves_requests()) return by_run;
+  if (!by_tail) return by_run;
   // Percentiles are pooled, never averaged. Those of single runs only tell whether the gap is real.
-  const double pooled = positive_seconds(subject.latencies.at(tail_fraction)) /
-                        positive_seconds(baseline.latencies.at(tail_fraction));
+  const double pooled = positive_seconds(cell.subject.latencies.at(tail_fraction)) /
+                        positive_seconds(baseline.subject.latencies.at(tail_fraction));
   return {{pooled}, (pooled > 1) == (by_run.value > 1) ? by_run.p_value : 1};
 }
 

@@ -15,6 +15,7 @@ namespace gclab::presentation {
 /// Never zero, so that ratios and logarithms exist.
 double wall_seconds(const Iteration& run);
 double cpu_seconds(const Iteration& run);
+double tail_seconds(const Iteration& run);
 
 /// Empty unless the cell finished, and its suite has `count = true`.
 LagDistribution pooled_lags(const Cell& cell);
@@ -50,7 +51,7 @@ extern const Metric median_lag, tail_lag, median_lag_time;
 /// What a case is judged by, where less is better: `tail_latency` if it serves requests, or `time`.
 const Metric& deciding_metric(const Case& one);
 
-/// The deciding metric of `subject` over that of `baseline`. Both have one.
-Ratio compare_cells(const Case& one, const Cell& subject, const Cell& baseline);
+/// The deciding metric of `cell` over that of `baseline`. Both have one.
+Ratio compare_cells(const Case& one, const Cell& cell, const Cell& baseline);
 
 }  // namespace gclab::presentation

@@ -75,8 +75,8 @@ void pool_samples(Cell& cell) {
   cell.pauses = subject.pooled(pause_lengths);
   cell.stalls = subject.pooled(stall_lengths);
   cell.safepoints = subject.pooled(times_to_safepoint);
-  cell.latencies = subject.pooled(request_latencies);
-  if (cell.latencies.count() == 0) return;
+  if (subject.latencies.count() == 0) return;
+  cell.tails = cell.samples(tail_seconds);
   cell.serving_pauses =
       subject.pooled([](const Timeline& run) { return pause_lengths(while_serving(run)); });
   cell.serving_stalls =
@@ -115,7 +115,8 @@ void find_ideals(std::vector<Case>& cases) {
 }  // namespace
 
 bool Case::serves_requests() const {
-  return std::ranges::any_of(cells, [](const Cell& cell) { return cell.latencies.count() > 0; });
+  return std::ranges::any_of(cells,
+                             [](const Cell& cell) { return cell.subject.latencies.count() > 0; });
 }
 
 const Cell* Case::find(const std::string& system) const {

@@ -15,6 +15,9 @@
 
 namespace gclab::presentation {
 
+/// The percentile by which a workload that serves requests is judged.
+inline constexpr double tail_fraction = 0.999;
+
 /// The invocations of one case on one system, from one folder.
 struct Cell {
   std::string collector;
@@ -24,9 +27,11 @@ struct Cell {
   std::string folder;
   std::vector<const Invocation*> runs;
   Subject subject;
-  Distribution pauses, stalls, safepoints, latencies;
+  Distribution pauses, stalls, safepoints;
   /// Those that could delay a request. Empty if there were no requests.
   Distribution serving_pauses, serving_stalls;
+  /// Each run's own latency at `tail_fraction`, in seconds.
+  std::vector<double> tails;
 
   /// Only then are its times compared: the survivors among failed runs are no fair sample.
   bool finished() const { return subject.status == Status::ok; }

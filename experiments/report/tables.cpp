@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -41,12 +42,13 @@ void add_cost_table(Page& page, const Study& study) {
   });
 }
 
+template <typename SamplesOf>
 void add_percentile_table(Page& page, const Study& study, std::string_view title,
-                          Distribution Cell::*field) {
+                          SamplesOf samples_of) {
   const TableRow columns{"samples",    "p50 (ms)",    "p90 (ms)", "p99 (ms)",
                          "p99.9 (ms)", "p99.99 (ms)", "max (ms)"};
-  add_cell_table(page, study, title, columns, [field](const Case&, const Cell& cell) {
-    const Distribution& samples = cell.*field;
+  add_cell_table(page, study, title, columns, [&](const Case&, const Cell& cell) {
+    const Distribution samples = std::invoke(samples_of, cell);
     if (samples.max() == Duration{}) return TableRow{};
     TableRow row{std::to_string(samples.count())};
     for (const double fraction : {0.5, 0.9, 0.99, 0.999, 0.9999})
@@ -112,7 +114,8 @@ void add_tables(Page& page, const Study& study) {
   add_percentile_table(page, study, "pauses", &Cell::pauses);
   add_percentile_table(page, study, "stalls", &Cell::stalls);
   add_percentile_table(page, study, "time to safepoint", &Cell::safepoints);
-  add_percentile_table(page, study, "request latency", &Cell::latencies);
+  add_percentile_table(page, study, "request latency",
+                       [](const Cell& cell) { return cell.subject.latencies; });
   add_lag_table(page, study);
   add_counter_table(page, study, "collectors' counters",
                     [](const Iteration& run) -> const Counts& { return run.timeline.counters; });

@@ -15,6 +15,8 @@ namespace gclab {
 namespace codec {
 
 using Json = nlohmann::ordered_json;
+/// An ordered object copies all that it holds each time it grows, which doubles the time to read.
+using ReadJson = nlohmann::json;
 
 template <typename T>
 concept Record = !std::is_null_pointer_v<decltype(schema::fields<T>)>;
@@ -100,7 +102,7 @@ Status status_named(const std::string& name) {
 }
 
 template <typename T>
-void decode_plain(const Json& json, T& value) {
+void decode_plain(const ReadJson& json, T& value) {
   if constexpr (std::same_as<T, Duration>) {
     value = Duration{json.get<Duration::rep>()};
   } else if constexpr (std::same_as<T, Bytes>) {
@@ -112,8 +114,8 @@ void decode_plain(const Json& json, T& value) {
   }
 }
 
-/// A column's first leaf is either an array of plain values or the `lengths` of a list of lists.
-std::size_t column_length(const Json& column) {
+std::size_t column_length(const ReadJson& column) {
+  if (column.contains("lengths")) return column.at("lengths").size();
   if (column.is_object() && !column.empty()) return column_length(column.front());
   return column.size();
 }
@@ -124,7 +126,7 @@ void set_length(T& list, std::size_t length) {
 }
 
 template <typename T>
-void decode_column(const Json& column, const std::vector<T*>& values) {
+void decode_column(const ReadJson& column, const std::vector<T*>& values) {
   if (column_length(column) != values.size()) throw InputError{"a column has the wrong length"};
   if constexpr (Record<T>) {
     for_each_field<T>([&](const char* name, auto member) {
@@ -154,7 +156,7 @@ void decode_column(const Json& column, const std::vector<T*>& values) {
 }
 
 template <typename T>
-void decode(const Json& json, T& value) {
+void decode(const ReadJson& json, T& value) {
   if constexpr (Record<T>) {
     for_each_field<T>([&](const char* name, auto member) {
       if (json.contains(name)) decode(json.at(name), value.*member);
@@ -179,12 +181,12 @@ std::string encode_invocation(const Invocation& invocation) {
 
 Invocation decode_invocation(std::string_view bytes) {
   try {
-    const auto json = codec::Json::from_cbor(bytes);
+    const auto json = codec::ReadJson::from_cbor(bytes);
     if (!json.contains("configuration")) throw InputError{"it has no configuration"};
     Invocation invocation;
     codec::decode(json, invocation);
     return invocation;
-  } catch (const codec::Json::exception& error) {
+  } catch (const codec::ReadJson::exception& error) {
     throw InputError{error.what()};
   }
 }

@@ -18,18 +18,19 @@ std::vector<Duration> durations_of(const std::vector<Event>& events, Duration Ev
 
 }  // namespace
 
-Distribution::Distribution(std::vector<Duration> samples) : sorted_(std::move(samples)) {
-  std::ranges::sort(sorted_);
+Distribution::Distribution(std::vector<Duration> samples) {
+  std::ranges::sort(samples);
+  sorted_ = std::make_shared<const std::vector<Duration>>(std::move(samples));
 }
 
-Duration Distribution::total() const { return std::reduce(sorted_.begin(), sorted_.end()); }
+Duration Distribution::total() const { return std::reduce(sorted_->begin(), sorted_->end()); }
 
 Duration Distribution::max() const { return at(1); }
 
 Duration Distribution::at(double fraction) const {
-  if (sorted_.empty()) return {};
+  if (sorted_->empty()) return {};
   const auto rank = static_cast<std::size_t>(static_cast<double>(count()) * fraction);
-  return sorted_[std::min(rank, count() - 1)];
+  return (*sorted_)[std::min(rank, count() - 1)];
 }
 
 std::optional<Duration> Distribution::percentile(double fraction) const {

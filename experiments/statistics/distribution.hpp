@@ -2,6 +2,7 @@
 
 // Percentiles, taken from every sample and never averaged.
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -9,12 +10,13 @@
 
 namespace gclab {
 
+/// Copies share the samples, of which a suite can have a hundred million.
 class Distribution {
  public:
-  Distribution() = default;
+  Distribution() : Distribution(std::vector<Duration>{}) {}
   explicit Distribution(std::vector<Duration> samples);
 
-  std::size_t count() const { return sorted_.size(); }
+  std::size_t count() const { return sorted_->size(); }
   /// These two are zero when there are no samples.
   Duration total() const;
   Duration max() const;
@@ -29,7 +31,7 @@ class Distribution {
   std::optional<Duration> percentile(double fraction) const;
 
  private:
-  std::vector<Duration> sorted_;
+  std::shared_ptr<const std::vector<Duration>> sorted_;
 };
 
 /// The samples of one timeline, for a Distribution of one run or of several pooled.

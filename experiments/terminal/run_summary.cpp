@@ -104,7 +104,7 @@ std::string describe_straggler(const Timeline& timeline) {
 }
 
 std::string describe_safepoints(const Timeline& timeline) {
-  if (timeline.threads.size() < 2 || timeline.pauses.empty()) return {};
+  if (std::ranges::none_of(timeline.threads, &ThreadRecord::times_awaited)) return {};
   constexpr std::size_t most_rows = 12;
   std::vector<ThreadRecord> threads = timeline.threads;
   std::ranges::stable_sort(threads, std::greater{}, &ThreadRecord::total_time_to_safepoint);

@@ -18,6 +18,8 @@ TEST_F(BadInput, AnUnknownNameGetsTheNearestValidOne) {
   expect_refused("rnu splay", "unknown command 'rnu'; did you mean 'run'?");
   expect_refused("run splay --colector epsilon", "did you mean '--collector'?");
   expect_refused("run --thread=2", "unknown flag '--thread'; did you mean '--threads'?");
+  expect_refused("list imix", "did you mean 'immix'?");
+  expect_refused("help bnech", "did you mean 'bench'?");
   expect_refused("run spaly", "did you mean 'splay'?");
   expect_refused("run splay --collector markcopy", "did you mean 'mark-copy'?");
   expect_refused("run splay --set opz=1", "unknown splay parameter 'opz'; did you mean 'ops'?");
@@ -42,6 +44,8 @@ TEST_F(BadInput, ANumberOutOfRangeGetsTheNearestBound) {
 
 TEST_F(BadInput, AnImpossibleHeapIsRefused) {
   expect_refused("run splay --heap 12Q", "--heap: '12Q' is not a size");
+  expect_refused("run splay --heap 3",
+                 "--heap: 3 has no unit, so it is 3 B; did you mean 3x or 3M?");
   expect_refused("run splay --heap 33G", "--heap: 33G is more than the 32 GiB");
   expect_refused("compare splay --heap 100000x", "--heap: 100000x of ");
 }
@@ -53,7 +57,7 @@ TEST_F(BadInput, AnOptionThatDoesNotFitTheHeapIsRefused) {
 
 TEST_F(BadInput, AMalformedCommandLineIsExplained) {
   expect_refused("", "a command is required");
-  expect_refused("run", "WORKLOAD is required");
+  expect_refused("run", "WORKLOAD is required; see 'gclab run --help'");
   expect_refused("run splay mark-copy", "unexpected argument 'mark-copy'");
   expect_refused("run splay --heap", "--heap");
   expect_refused("run splay --set ops", "--set: 'ops' has no value");
