@@ -2,7 +2,7 @@
 # serves as an installation too. The folders are fixed: the program finds them from its own.
 include(CMakePackageConfigHelpers)
 
-set(shipped suites lessons)
+set(shipped suites lessons templates)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gclab)
 foreach(folder IN LISTS shipped)
   cmake_path(GET folder FILENAME name)
@@ -40,3 +40,16 @@ install(FILES experiments/runner/program.hpp experiments/runner/programs.hpp
 install(DIRECTORY ${shipped} DESTINATION share/gclab)
 install(DIRECTORY docs DESTINATION share/doc/gclab)
 install(FILES README.md DESTINATION share/doc/gclab)
+
+# The program writes its own manual page and completion scripts, so they cannot go stale.
+set(made ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(TARGET gclab POST_BUILD WORKING_DIRECTORY ${made} VERBATIM
+  COMMAND gclab man > gclab.1
+  COMMAND gzip -9nf gclab.1
+  COMMAND gclab completion bash > gclab.bash
+  COMMAND gclab completion zsh > _gclab
+  COMMAND gclab completion fish > gclab.fish)
+install(FILES ${made}/gclab.1.gz DESTINATION share/man/man1)
+install(FILES ${made}/gclab.bash DESTINATION share/bash-completion/completions RENAME gclab)
+install(FILES ${made}/_gclab DESTINATION share/zsh/vendor-completions)
+install(FILES ${made}/gclab.fish DESTINATION share/fish/vendor_completions.d)

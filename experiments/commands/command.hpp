@@ -12,6 +12,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -26,6 +27,16 @@ enum class ExitCode : std::uint8_t {
   out_of_memory = 3,
   verification_fault = 4
 };
+
+inline constexpr std::array exit_code_meanings{
+    "Success", "An expectation, or a run of a suite, failed", "Bad usage or input",
+    "The managed heap is exhausted", "Verification found a fault"};
+
+/// The commands that `--help` shows.
+inline std::vector<const CLI::App*> listed_commands(const CLI::App& program) {
+  return program.get_subcommands(
+      [](const CLI::App* command) { return !command->get_group().empty(); });
+}
 
 class Command {
  public:

@@ -26,10 +26,7 @@ void refuse_unknown_arguments(const CLI::App& app) {
       throw unknown_name("flag", argument.substr(0, argument.find('=')), known);
     }
     if (app.get_parent() == nullptr) {
-      const auto is_listed = [](const CLI::App* command) { return !command->get_group().empty(); };
-      for (const CLI::App* command : app.get_subcommands(is_listed)) {
-        known.push_back(command->get_name());
-      }
+      for (const CLI::App* command : listed_commands(app)) known.push_back(command->get_name());
       throw unknown_name("command", argument, known);
     }
     throw InputError{

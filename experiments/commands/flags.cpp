@@ -48,8 +48,8 @@ void add_log_flags(CLI::App& app, LogRequest& request) {
   const auto trace = [&request](const std::string& path) { request.trace = path; };
   add_value_flag(app, "--gc-log", gc_log, "Write a GC log as HotSpot does; - is standard output")
       ->type_name("FILE");
-  add_value_flag(app, "--gc-log-format", format, "unified (the default) or jdk8")
-      ->type_name("NAME")
+  add_value_flag(app, "--gc-log-format", format, "The log's format; unified by default")
+      ->type_name("unified|jdk8")
       ->needs("--gc-log");
   add_value_flag(app, "--trace", trace, "Write a timeline for Perfetto")->type_name("FILE");
 }

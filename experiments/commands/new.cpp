@@ -1,0 +1,88 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "experiments/commands/flags.hpp"
+#include "experiments/process/shell.hpp"
+#include "experiments/runner/runner.hpp"
+#include "experiments/scaffold/project.hpp"
+#include "runtime/suggest.hpp"
+
+namespace gclab {
+namespace {
+
+class NewCommand : public Command {
+ public:
+  explicit NewCommand(CLI::App& app) {
+    app.add_option("KIND", kind_, "What to write")->type_name("collector|workload")->required();
+    app.add_option("NAME", project_.name, "Its name, and that of the program DIR/build/NAME")
+        ->type_name("")
+        ->required();
+    app.add_option("DIR", folder_, "A new or empty folder")->type_name("")->required();
+    app.add_option("--from", project_.from,
+                   "A collector's start: semispace (the default), epsilon, or generational with a "
+                   "barrier to replace")
+        ->type_name("NAME");
+    CLI::Option* git = app.add_option("--git", project_.git_url,
+                                      "Fetch gclab from this repository, and not use this copy")
+                           ->type_name("URL");
+    app.add_option("--tag", project_.git_tag, "The commit, tag or branch to fetch")
+        ->type_name("REF")
+        ->default_str(project_.git_tag)
+        ->needs(git);
+  }
+
+  ExitCode execute() override {
+    const std::array<std::string, 2> kinds{"collector", "workload"};
+    project_.kind = static_cast<NewProject::Kind>(index_of_name("KIND", kind_, kinds));
+    // In the commands that are printed, a folder must not look like a flag.
+    project_.folder = folder_.starts_with('-') ? "./" + folder_ : folder_;
+    is_collector() ? refuse_name_among(all_collectors()) : refuse_name_among(all_workloads());
+    write_project(project_);
+    print_next_steps();
+    return ExitCode::success;
+  }
+
+ private:
+  bool is_collector() const { return project_.kind == NewProject::Kind::collector; }
+
+  void refuse_name_among(const auto& infos) const {
+    for (const auto& info : infos) {
+      if (lowercase(info.name) != lowercase(project_.name)) continue;
+      throw InputError{fmt::format("there is a {0} named '{1}' already; try 'my-{1}'",
+                                   lowercase(kind_), info.name)};
+    }
+  }
+
+  void print_next_steps() const {
+    const auto inside = [&](const std::string& path) {
+      return shell_quoted((project_.folder / path).string());
+    };
+    const std::string& name = project_.name;
+    const std::string program = inside("build/" + name);
+    fmt::print("Wrote a project. The {} is {}. Next:\n\n", lowercase(kind_),
+               project_.header().string());
+    fmt::print("  cmake -S {} -B {}\n", shell_quoted(project_.folder.string()), inside("build"));
+    fmt::print("  cmake --build {} -j \"$(nproc)\"\n", inside("build"));
+    if (is_collector()) {
+      fmt::print("  {} check --collector {}\n", program, name);
+      fmt::print("  {} compare splay --collectors {},generational,immix --out {}\n", program, name,
+                 inside("results"));
+    } else {
+      fmt::print("  {} run {} --verify\n", program, name);
+      fmt::print("  {} compare {} --out {}\n", program, name, inside("results"));
+    }
+    if (!project_.git_url.empty()) {
+      fmt::print("\nThe first build also compiles gclab, which takes minutes.\n");
+    }
+  }
+
+  std::string kind_, folder_;
+  NewProject project_;
+};
+
+const Registered<NewCommand> new_command{"new", "Start a collector or workload of your own"};
+
+}  // namespace
+}  // namespace gclab

@@ -1,0 +1,1 @@
+gclab_library(scaffold gclab_installation gclab_process gclab_results)
