@@ -24,9 +24,10 @@ class NewCommand : public Command {
                    "A collector's start: semispace (the default), epsilon, or generational with a "
                    "barrier to replace")
         ->type_name("NAME");
-    CLI::Option* git = app.add_option("--git", project_.git_url,
-                                      "Fetch gclab from this repository, and not use this copy")
-                           ->type_name("URL");
+    CLI::Option* git =
+        app.add_option("--git", project_.git_url,
+                       "Fetch gclab from this repository, in place of using this copy")
+            ->type_name("URL");
     app.add_option("--tag", project_.git_tag, "The commit, tag or branch to fetch")
         ->type_name("REF")
         ->default_str(project_.git_tag)

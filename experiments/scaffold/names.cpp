@@ -40,6 +40,16 @@ constexpr auto taken_names = std::to_array<std::string_view>({"all",
 
 bool is_separator(char letter) { return letter == '-' || letter == '_'; }
 
+void refuse_characters(std::string_view what, std::string_view text, std::string_view special) {
+  for (const char letter : text) {
+    if (std::iscntrl(static_cast<unsigned char>(letter)) != 0 ||
+        special.find(letter) != std::string_view::npos) {
+      throw InputError{
+          fmt::format("{} {:?} has a {:?}, which CMake cannot build with", what, text, letter)};
+    }
+  }
+}
+
 }  // namespace
 
 void check_name(std::string_view name) {
@@ -79,13 +89,15 @@ std::string snake_case(std::string_view name) {
 }
 
 void check_is_plain_to_cmake(std::string_view what, std::string_view text) {
-  const auto special = std::ranges::find_if(text, [](unsigned char letter) {
-    return std::iscntrl(letter) != 0 ||
-           std::string_view{"\"\\$;`<>|"}.find(static_cast<char>(letter)) != std::string_view::npos;
-  });
-  if (special == text.end()) return;
-  throw InputError{
-      fmt::format("{} {:?} has a {:?}, which CMake cannot build with", what, text, *special)};
+  // An open bracket joins the items of a CMake list.
+  const bool is_balanced = std::ranges::count(text, '[') == std::ranges::count(text, ']');
+  refuse_characters(what, text, is_balanced ? "\"\\$;`<>|" : "[]");
+}
+
+void check_folder(std::string_view what, const std::filesystem::path& folder) {
+  const std::string path = absolute(folder);
+  check_is_plain_to_cmake(what, path);
+  refuse_characters(what, path, ":?");  // These two are special to Make.
 }
 
 }  // namespace gclab::scaffold

@@ -36,7 +36,7 @@ std::string substituted(std::string_view text, const Substitutions& substitution
 
 std::string lines_that_find_gclab() {
   const std::string prefix = installation_prefix();
-  scaffold::check_is_plain_to_cmake("gclab's folder", prefix);
+  scaffold::check_folder("gclab's folder", prefix);
   return fmt::format(
       "# To use another gclab, configure with -DCMAKE_PREFIX_PATH=FOLDER.\n"
       "find_package(gclab {} REQUIRED HINTS \"{}\")",
@@ -127,7 +127,7 @@ fs::path NewProject::header() const { return folder / (scaffold::snake_case(name
 void write_project(const NewProject& project) {
   scaffold::check_name(project.name);
   if (project.folder.empty()) throw InputError{"DIR is empty; name a new folder"};
-  scaffold::check_is_plain_to_cmake("DIR", absolute(project.folder).string());
+  scaffold::check_folder("DIR", project.folder);
   const Files files = files_of(project);
   require_new_or_empty(project.folder);
   std::error_code error;
