@@ -35,7 +35,8 @@ struct BrokenInvariant {
   const Slot* slot = nullptr;
 };
 
-/// Allocation and barriers. No member reaches a safepoint, except at_safepoint.
+/// Allocation and barriers. No member reaches a safepoint, except at_safepoint and
+/// allocate_stalling.
 class CollectorLocal {
  public:
   CollectorLocal() = default;
@@ -50,12 +51,18 @@ class CollectorLocal {
   virtual Address allocate_data(Bytes size) { return allocate(size); }
   /// Everything short of collecting. If it fails, the runtime collects and asks again.
   virtual Address allocate_slow(Bytes size) = 0;
+  /// After allocate_slow has failed, a concurrent collector waits here for its cycle to make room.
+  virtual Address allocate_stalling(Bytes /*size*/) { return {}; }
   /// Called once a new object has its header and, if it is an array, its length.
   virtual void on_new(ObjectRef /*object*/) {}
 
   virtual ObjectRef load(ObjectRef /*holder*/, Slot& slot) { return slot.load(); }
-  /// Reads a slot that does not keep its target alive.
+  /// Reads a soft or weak reference, or an ephemeron. These three matter to concurrent collectors.
   virtual ObjectRef load_weak(Slot& slot) { return slot.load(); }
+  /// Whether load_weak would give null; it keeps nothing alive.
+  virtual bool is_cleared(const Slot& slot) { return !slot.load(); }
+  /// Reads a weak slot that outlasts finalization: a JNI handle, or an entry of a native table.
+  virtual ObjectRef load_weak_handle(Slot& slot) { return slot.load(); }
   /// The first store to a field of an object that has just come from the fast path.
   virtual void initialise(ObjectRef /*holder*/, Slot& slot, ObjectRef value) { slot.set(value); }
   virtual void store(ObjectRef /*holder*/, Slot& slot, ObjectRef value) { slot.store(value); }
@@ -92,6 +99,14 @@ class Collector {
 
   /// Does at least a collection of this kind, and says which kind it did. Every Local is flushed.
   virtual CollectionKind collect(StoppedWorld& world, CollectionKind kind) = 0;
+
+  /// For concurrent collectors (docs/concurrent.md). Starts a cycle, unless one is under way. Any
+  /// running mutator may call it.
+  virtual void begin_cycle() {}
+  /// Called before each `collect`. By default it does all that is left of the cycle.
+  virtual void finish_cycle(StoppedWorld& world);
+  /// What a slot that holds `object` stands for, in a stop in the middle of a cycle.
+  virtual ObjectRef resolve(ObjectRef object) const { return object; }
 
   /// Any running thread may call it.
   virtual std::vector<SpaceUsage> usage() const = 0;

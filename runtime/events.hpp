@@ -46,8 +46,10 @@ struct Pause {
 struct Stall {
   enum class Kind : std::uint8_t { allocation, assist, free_cascade };
 
-  /// Shorter stalls are summed in Timeline::short_stalls and not listed.
+  /// Shorter cascades are summed in Timeline::short_stalls and not listed. So are shorter stalls of
+  /// the other kinds, once there are `most_short`.
   static constexpr Duration threshold = std::chrono::microseconds{100};
+  static constexpr std::size_t most_short = 250'000;
 
   Duration start{};
   Duration length{};

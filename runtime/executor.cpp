@@ -1,12 +1,14 @@
 #include "runtime/executor.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
+#include <thread>
 
 #include "runtime/recorder.hpp"
 
 #ifdef __SANITIZE_THREAD__
-#include <thread>
 #include <vector>
 #else
 #include <tbb/global_control.h>
@@ -15,6 +17,12 @@
 #endif
 
 namespace gclab {
+
+int usable_cores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return static_cast<int>(std::thread::hardware_concurrency());
+}
 
 #ifdef __SANITIZE_THREAD__
 

@@ -7,6 +7,9 @@ namespace gclab {
 
 class Recorder;
 
+/// The cores that this process may run on.
+int usable_cores();
+
 /// Runs the parallel phases of collections on oneTBB, or on plain threads under ThreadSanitizer,
 /// which cannot see into the system's oneTBB.
 class Executor {

@@ -17,6 +17,8 @@ Bytes Collector::object_bytes(const StoppedWorld& world) {
   return total;
 }
 
+void Collector::finish_cycle(StoppedWorld& world) { world.heap().cycles().finish_in(world); }
+
 Heap::Heap(CollectorType type, HeapConfig config)
     : type_(std::move(type)),
       config_(std::move(config)),
@@ -26,7 +28,10 @@ Heap::Heap(CollectorType type, HeapConfig config)
       collector_(type_.create(
           *this, Settings{type_.info.options, config_.options, type_.info.name + " option"})) {}
 
-Heap::~Heap() { invariant(threads_.empty(), "a heap outlives its mutators"); }
+Heap::~Heap() {
+  invariant(threads_.empty(), "a heap outlives its mutators");
+  cycles_.shut_down();
+}
 
 Bytes Heap::used() const { return total_of(collector_->usage()).used; }
 
@@ -84,7 +89,28 @@ void Heap::request_collection(Thread& thread, CollectionKind kind) {
   thread.arm_poll();
 }
 
+void Heap::request_cycle_stop(Thread* thread) {
+  cycle_stop_requested_ = true;
+  if (thread != nullptr) return thread->arm_poll();
+  const std::lock_guard lock{mutex_};
+  const auto running = std::ranges::find(threads_, Participant::State::running, &Thread::state);
+  if (running != threads_.end()) (*running)->arm_poll();
+}
+
+int Heap::running_threads() {
+  const std::lock_guard lock{mutex_};
+  return static_cast<int>(
+      std::ranges::count(threads_, Participant::State::running, &Thread::state));
+}
+
+void Heap::stop_for_cycle(Thread& self) {
+  const Turn turn{safepoints_, &self};
+  if (cycles_.state() != CycleRunner::State::needs_stop) return;
+  StoppedWorld{*this, self, turn, Cause::collector_request}.continue_cycle();
+}
+
 void Heap::collect_if_requested(Thread& self) {
+  if (cycle_stop_requested_ && cycle_stop_requested_.exchange(false)) stop_for_cycle(self);
   if (!young_requested_ && !full_requested_) return;
   const Turn turn{safepoints_, &self};
   if (!young_requested_ && !full_requested_) return;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "runtime/collector.hpp"
+#include "runtime/cycle_runner.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/heap_memory.hpp"
 #include "runtime/monitors.hpp"
@@ -30,6 +31,8 @@ class HeapObserver {
   virtual ~HeapObserver() = default;
   virtual void before_collection(StoppedWorld& /*world*/) {}
   virtual void after_collection(StoppedWorld& /*world*/, CollectionKind /*done*/) {}
+  /// At the end of each short stop of a concurrent cycle, which is no collection.
+  virtual void after_cycle_stop(StoppedWorld& /*world*/) {}
   /// In a walkable heap, a counting collector also tells of each object as it frees it, on
   /// whichever thread does that.
   virtual void on_reclaimed(ObjectRef /*object*/) {}
@@ -47,6 +50,9 @@ struct HeapConfig {
   bool poison_free_memory = false;
   /// A checked mutator collects at every Nth poll or allocation; 0 for never.
   std::uint64_t collect_every = 0;
+  /// A seed. A concurrent collector then has no threads: checked mutators do the pieces of its
+  /// cycles, a few at each poll or allocation.
+  std::optional<std::uint64_t> interleaving;
   HeapObserver* observer = nullptr;
   /// How long an allocation waits for one finalizer, which may need a lock that the waiter holds.
   Duration finalizer_patience = std::chrono::seconds{2};
@@ -79,6 +85,7 @@ class Heap {
   Safepoints& safepoints() { return safepoints_; }
   Recorder& recorder() { return recorder_; }
   Executor& executor() { return executor_; }
+  CycleRunner& cycles() { return cycles_; }
   Monitors& monitors() { return monitors_; }
   ReferenceProcessor& references() { return references_; }
   RootTable& roots(RootKind kind) { return roots_[static_cast<std::size_t>(kind)]; }
@@ -88,6 +95,9 @@ class Heap {
 
   /// Asks for a collection at `thread`'s next safepoint. For barriers, which cannot stop.
   void request_collection(Thread& thread, CollectionKind kind);
+  /// The same for the stop that a cycle needs. With no `thread`, it asks one that is running.
+  void request_cycle_stop(Thread* thread);
+  int running_threads();
   /// Stops the world without collecting, and records no pause. For tools and tests.
   void inspect(Thread& self, const std::function<void(StoppedWorld&)>& look);
 
@@ -123,6 +133,7 @@ class Heap {
 
   void collect(Thread& self, CollectionKind kind, Cause cause, bool clear_soft_references);
   void collect_if_requested(Thread& self);
+  void stop_for_cycle(Thread& self);
   /// Returns nothing, at once, if somebody has collected since `collections_seen`.
   Address collect_and_allocate(Thread& self, Bytes size, std::uint64_t collections_seen);
   /// Returns nothing if only finalizers can make room.
@@ -156,7 +167,7 @@ class Heap {
   std::condition_variable sleepers_;
 
   std::atomic<std::uint64_t> collections_{0};
-  std::atomic<bool> young_requested_{false}, full_requested_{false};
+  std::atomic<bool> young_requested_{false}, full_requested_{false}, cycle_stop_requested_{false};
   /// These belong to the thread that has the turn.
   bool memory_is_tight_ = false;
   int futile_collections_ = 0;
@@ -164,6 +175,7 @@ class Heap {
   std::uint64_t finalizations_awaited_ = 0;
   Clock::time_point last_full_collection_ = Clock::now();
 
+  CycleRunner cycles_{*this};
   /// Last, because its constructor may use all of the above.
   std::unique_ptr<Collector> collector_;
 };

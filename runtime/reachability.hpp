@@ -6,16 +6,17 @@
 
 namespace gclab {
 
-/// Visits each strongly reachable object once, without the collector's help and without changing
-/// the heap. For measurements and checks.
+/// Visits each strongly reachable object once, without the collector's tracing and without
+/// changing the heap. For measurements and checks.
 inline void for_each_reachable(const StoppedWorld& world, const ObjectVisitor& visit) {
   const Range heap = world.heap().memory().whole();
   std::vector<bool> seen(heap.size() / object_alignment);
   std::vector<ObjectRef> pending;
   const auto reach = [&](const Slot& slot) {
     if (!slot.get()) return;
-    auto flag = seen[(slot.get().address() - heap.begin) / object_alignment];
-    if (!flag) pending.push_back(slot.get());
+    const ObjectRef target = world.heap().collector().resolve(slot.get());
+    auto flag = seen[(target.address() - heap.begin) / object_alignment];
+    if (!flag) pending.push_back(target);
     flag = true;
   };
   world.for_each_root([&](RootKind, std::span<Slot> slots) {

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <ctime>
 #include <utility>
 
 namespace gclab {
@@ -10,6 +11,7 @@ namespace gclab {
 void Recorder::restart_clock() {
   const std::lock_guard lock{mutex_};
   timeline_ = {.threads = std::move(timeline_.threads)};
+  stalls_.clear();
   next_sample_ = Duration{};
   origin_ = Clock::now();
 }
@@ -38,11 +40,23 @@ void Recorder::add_pause(const Pause& pause, Collection collection) {
 void Recorder::add_stall(Stall::Kind kind, int thread, Clock::time_point start) {
   const Duration length = Clock::now() - start;
   const std::lock_guard lock{mutex_};
-  if (length < Stall::threshold) {
+  const bool lists_short = kind != Stall::Kind::free_cascade && stalls_.size() < Stall::most_short;
+  if (length < Stall::threshold && !lists_short) {
     timeline_.short_stalls += length;
   } else {
-    timeline_.stalls.push_back({time_of(start), length, kind, thread});
+    stalls_.push_back({time_of(start), length, kind, thread});
   }
+}
+
+void Recorder::add_concurrent_phase(std::string_view name, Clock::time_point start) {
+  const Duration length = Clock::now() - start;
+  const std::lock_guard lock{mutex_};
+  timeline_.concurrent_phases.push_back({std::string{name}, time_of(start), length});
+}
+
+void Recorder::add_collector_cpu(Duration time) {
+  const std::lock_guard lock{mutex_};
+  timeline_.collector_cpu += time;
 }
 
 void Recorder::add_span(Span::Kind kind, int thread, Clock::time_point start) {
@@ -96,6 +110,7 @@ Timeline Recorder::timeline() const {
   const std::lock_guard lock{mutex_};
   Timeline timeline = timeline_;
   timeline.length = now();
+  timeline.stalls.assign(stalls_.begin(), stalls_.end());
   std::ranges::sort(timeline.stalls, {}, &Stall::start);
   std::ranges::stable_sort(timeline.occupancy, {}, &Occupancy::time);
   return timeline;
@@ -108,6 +123,12 @@ CpuTime CpuTime::now() {
     return std::chrono::seconds{time.tv_sec} + std::chrono::microseconds{time.tv_usec};
   };
   return {duration(usage.ru_utime), duration(usage.ru_stime)};
+}
+
+Duration thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
 }
 
 }  // namespace gclab

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "runtime/events.hpp"
+#include "safepoint/spin.hpp"
 
 namespace gclab {
 
@@ -25,7 +27,9 @@ class Recorder {
   void add_pause(const Pause& pause, Collection collection);
   /// These end now.
   void add_stall(Stall::Kind kind, int thread, Clock::time_point start);
+  void add_concurrent_phase(std::string_view name, Clock::time_point start);
   void add_span(Span::Kind kind, int thread, Clock::time_point start);
+  void add_collector_cpu(Duration time);
   bool records_spans() const { return record_spans_; }
 
   /// Says whether it is time for a sample of occupancy.
@@ -45,8 +49,10 @@ class Recorder {
   std::atomic<std::uint64_t> allocated_{0};
   std::atomic<Duration> next_sample_{};
 
-  mutable std::mutex mutex_;
+  mutable SpinLock mutex_;
   Timeline timeline_;
+  /// Apart, since growing a long vector would be a stall itself.
+  std::deque<Stall> stalls_;
   std::size_t heap_map_stride_ = 1;
   std::size_t heap_maps_offered_ = 0;
 };
@@ -61,5 +67,8 @@ struct CpuTime {
 
   Duration user{}, system{};
 };
+
+/// CPU time that the calling thread has used.
+Duration thread_cpu_time();
 
 }  // namespace gclab

@@ -12,6 +12,10 @@
 //   3. select the unreached objects that await finalization, then trace from them;
 //   4. clear phantom references and weak handles to what is still unreached.
 //
+// These are Steps, so a concurrent cycle runs them beside the mutators. Until its trace is sealed,
+// at the end of step 1, reading a referent keeps it alive. From then on the collector's barrier
+// hides the referents that step 2 has yet to clear.
+//
 // To a counting collector each slot that the processor looks after holds a count, so an object that
 // is weakly referenced is freed only after a collection has cleared those slots.
 
@@ -49,7 +53,6 @@ struct Reference : Object {
                                          &Reference::finalizable};
 };
 
-/// The processor pushes only in a stop.
 struct ReferenceQueue : Object {
   Field<Reference> head;
 
@@ -71,24 +74,31 @@ class ReferenceProcessor {
   /// Counts the collections that have put something in a queue.
   std::uint64_t deliveries() const { return deliveries_; }
 
+  /// While this holds, step 3 may yet reach an object that the sealed trace has not.
+  bool may_revive() const { return may_revive_; }
+
+  /// `tracer` must be closed.
+  Steps process(Tracer& tracer, CollectionKind kind, bool clear_soft_references);
+  /// Puts the cleared references on their queues, and wakes those who wait for that.
+  Steps deliver(Heap& heap, CollectorLocal& local);
+
   /// The rest is for stops.
   bool is_idle();
   void begin_collection() { kept_soft_references_ = false; }
-  void process(Tracer& tracer, CollectionKind kind, bool clear_soft_references);
   /// Whether clearing soft references might have freed more in the last collection.
   bool kept_soft_references() const { return kept_soft_references_; }
 
   /// Cleared references wait here, as roots, until the collection is over and barriers work again.
   std::span<Slot> undelivered() { return undelivered_; }
-  /// Says whether there were any.
-  bool deliver(CollectorLocal& local);
 
   /// The objects that are finalizable now will die like any others.
   void abandon_finalization();
   void for_each_slot(const std::function<void(Slot&)>& visit);
 
  private:
-  class Round;
+  friend class ReferenceRound;
+
+  void enqueue(CollectorLocal& local, ObjectRef cleared, ObjectRef finalizable);
 
   /// A young collection ignores the references that are mature, with all that they point to.
   Slot young_list_, mature_list_;
@@ -96,6 +106,7 @@ class ReferenceProcessor {
   /// Pairs: a reference, then its referent if it is final, else null.
   std::vector<Slot> undelivered_;
   bool kept_soft_references_ = false;
+  std::atomic<bool> may_revive_{false};
   FinalizerBacklog backlog_;
   std::atomic<std::uint64_t> deliveries_{0};
 };

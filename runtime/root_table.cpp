@@ -23,6 +23,11 @@ void RootTable::remove(Slot& slot) {
   free_.push_back(&slot);
 }
 
+std::span<Slot> RootTable::chunk(std::size_t index) {
+  const std::lock_guard lock{mutex_};
+  return index < chunks_.size() ? std::span<Slot>{*chunks_[index]} : std::span<Slot>{};
+}
+
 void RootTable::shrink() {
   if (chunks_.size() <= 1 || free_.size() * 2 < capacity()) return;
   std::ranges::sort(free_);

@@ -18,6 +18,9 @@ class RootTable {
   /// The slot must be null by now.
   void remove(Slot& slot);
 
+  /// Empty past the last. Running threads may be changing its slots.
+  std::span<Slot> chunk(std::size_t index);
+
   /// The rest only in a stop.
   bool empty() const { return free_.size() == capacity(); }
   std::size_t capacity() const { return chunks_.size() * chunk_length; }

@@ -34,7 +34,10 @@ StoppedWorld::~StoppedWorld() {
     pause.time_to_safepoint = delay;
     pause.straggler = thread->id();
   }
-  if (recorder.wants_heap_map()) recorder.add_heap_map(heap_.collector().heap_map());
+  // Making a map takes longer than a cycle's whole stop.
+  if (pause.kind != CollectionKind::other && recorder.wants_heap_map()) {
+    recorder.add_heap_map(heap_.collector().heap_map());
+  }
   const CpuTime cpu = CpuTime::now() - cpu_at_start_;
   record_.user_cpu = cpu.user;
   record_.system_cpu = cpu.system;
@@ -48,6 +51,8 @@ StoppedWorld::~StoppedWorld() {
 }
 
 CollectionKind StoppedWorld::collect(CollectionKind kind, bool clear_soft_references) {
+  heap_.collector().finish_cycle(*this);
+  end_phase();
   HeapObserver* observer = heap_.config().observer;
   if (observer != nullptr) observer->before_collection(*this);
 
@@ -57,13 +62,11 @@ CollectionKind StoppedWorld::collect(CollectionKind kind, bool clear_soft_refere
   end_phase();
   heap_.young_requested_ = false;
   if (done == CollectionKind::full) heap_.full_requested_ = false;
-  if (heap_.references().deliver(self_.local())) heap_.wake_waiters();
+  heap_.references().deliver(heap_, self_.local()).run_to_end();
   if (done != CollectionKind::young) heap_.shrink_tables();
   self_.local().flush();
 
-  record_.after = heap_.collector().usage();
-  record_.metaspace_after = heap_.metaspace();
-  if (strongest_kind_ != CollectionKind::full) strongest_kind_ = done;
+  record_outcome(done);
   if (done == CollectionKind::full) {
     const SpaceUsage total = total_of(record_.after);
     heap_.memory_is_tight_ = total.used * 10 > total.capacity * 9;
@@ -71,6 +74,19 @@ CollectionKind StoppedWorld::collect(CollectionKind kind, bool clear_soft_refere
   ++heap_.collections_;
   if (observer != nullptr) observer->after_collection(*this, done);
   return done;
+}
+
+void StoppedWorld::continue_cycle() {
+  heap_.cycles().continue_in(*this);
+  end_phase();
+  record_outcome(CollectionKind::other);
+  if (HeapObserver* observer = heap_.config().observer) observer->after_cycle_stop(*this);
+}
+
+void StoppedWorld::record_outcome(CollectionKind done) {
+  record_.after = heap_.collector().usage();
+  record_.metaspace_after = heap_.metaspace();
+  if (strongest_kind_ != CollectionKind::full) strongest_kind_ = done;
 }
 
 void StoppedWorld::flush_threads() {
@@ -122,13 +138,13 @@ void StoppedWorld::reach_roots(Tracer& tracer, CollectionKind kind) {
       [&](std::span<Slot> slots) { reach(RootKind::vm, slots); });
 }
 
-void StoppedWorld::process_references(Tracer& tracer, CollectionKind kind) {
+void StoppedWorld::process_references(StoppedTracer& tracer, CollectionKind kind) {
   if (heap_.references().is_idle()) return;
   phase("references");
-  heap_.references().process(tracer, kind, clear_soft_references_);
+  heap_.references().process(tracer, kind, clear_soft_references_).run_to_end();
 }
 
-void StoppedWorld::trace_from_roots(Tracer& tracer) {
+void StoppedWorld::trace_from_roots(StoppedTracer& tracer) {
   reach_roots(tracer, CollectionKind::full);
   phase("trace");
   tracer.close();

@@ -40,22 +40,29 @@ class StoppedWorld {
   Collection& record() { return record_; }
   const Collection& record() const { return record_; }
 
-  /// The steps of a trace, in order; between them the collector calls Tracer::close.
+  /// The steps of a trace, in order; between them the collector calls StoppedTracer::close.
   void reach_roots(Tracer& tracer, CollectionKind kind);
-  void process_references(Tracer& tracer, CollectionKind kind);
+  void process_references(StoppedTracer& tracer, CollectionKind kind);
   /// Both, for a collector that has no roots of its own.
-  void trace_from_roots(Tracer& tracer);
+  void trace_from_roots(StoppedTracer& tracer);
 
   void for_each_root(const RootVisitor& visit) const;
   /// The non-null slots that the runtime follows objects with but that are no roots and no fields.
   /// `visit` may change a slot, provided that no object has moved yet.
   void for_each_weak_slot(const SlotVisitor& visit) const;
 
+  /// For a concurrent cycle, which has decided about references and ends with this stop.
+  void sweep_native_tables() { heap_.shrink_tables(); }
+  bool clears_soft_references() const { return clear_soft_references_; }
+
   CollectionKind collect(CollectionKind kind, bool clear_soft_references);
+  /// Gives a concurrent cycle the stop that it needs.
+  void continue_cycle();
 
  private:
   void flush_threads();
   void end_phase();
+  void record_outcome(CollectionKind done);
 
   Heap& heap_;
   Thread& self_;

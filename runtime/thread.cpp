@@ -102,14 +102,22 @@ void Thread::poll_slow(std::span<ObjectRef> held) {
 void Thread::checkpoint(std::span<ObjectRef> held) {
   expire_refs();
   const std::uint64_t interval = heap_.config().collect_every;
-  if (interval != 0 && ++checkpoints_ % interval == 0) {
-    // Mostly young, since that is what tests the barriers.
-    const bool full = checkpoints_ / interval % 4 == 0;
-    const Hold hold{*this, held};
-    heap_.collect(*this, full ? CollectionKind::full : CollectionKind::young,
-                  Cause::collector_request, false);
-  }
+  if (interval != 0 && ++checkpoints_ % interval == 0) force_collection(held);
+  if (heap_.config().interleaving) heap_.cycles().interleave(*this);
   if (has_requests()) poll_slow(held);
+}
+
+/// Mostly young or concurrent, since that is what tests the barriers.
+void Thread::force_collection(std::span<ObjectRef> held) {
+  const std::uint64_t number = checkpoints_ / heap_.config().collect_every;
+  if (heap_.traits().concurrent && number % 64 != 0) {
+    heap_.collector().begin_cycle();
+    heap_.cycles().do_piece();
+    return heap_.request_cycle_stop(this);
+  }
+  const Hold hold{*this, held};
+  heap_.collect(*this, number % 4 == 0 ? CollectionKind::full : CollectionKind::young,
+                Cause::collector_request, false);
 }
 
 ObjectRef Thread::allocate_slow(Header header, std::uint64_t length, std::span<ObjectRef> held) {
@@ -126,6 +134,7 @@ ObjectRef Thread::allocate_slow(Header header, std::uint64_t length, std::span<O
     if (has_requests() || heap_.is_cancelled()) pass_safepoint();
     const std::uint64_t collections_seen = heap_.collections();
     address = local_->allocate_slow(size);
+    if (!address) address = local_->allocate_stalling(size);
     if (!address) address = heap_.collect_and_allocate(*this, size, collections_seen);
   }
   const ObjectRef object = ObjectRef::at(address);

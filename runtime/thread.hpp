@@ -31,6 +31,8 @@ class Thread : public Participant {
   void collect(CollectionKind kind = CollectionKind::full, bool clear_soft_references = false);
   /// In a safe region.
   void sleep(Duration length);
+  /// The slow path of a poll, for a caller that holds no bare Ref. Throws Cancelled.
+  void pass_safepoint();
 
   /// Counts the places where this thread could have been stopped. Exact only in checked mode.
   static std::uint64_t safepoints_passed() { return safepoints_passed_; }
@@ -99,7 +101,7 @@ class Thread : public Participant {
 
   /// Writes the header and the length, and nothing else.
   ObjectRef allocate_slow(Header header, std::uint64_t length, std::span<ObjectRef> held);
-  void pass_safepoint();
+  void force_collection(std::span<ObjectRef> held);
   void report_allocation();
 
   static inline thread_local std::uint64_t safepoints_passed_ = 0;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runtime/object.hpp"
+#include "runtime/steps.hpp"
 
 namespace gclab {
 
@@ -11,6 +12,8 @@ namespace gclab {
 /// named by the addresses that they had when the trace began.
 class Tracer {
  public:
+  using Observer = std::function<void(ObjectRef)>;
+
   Tracer() = default;
   virtual ~Tracer() = default;
   Tracer(const Tracer&) = delete;
@@ -18,10 +21,16 @@ class Tracer {
 
   /// Reaches the targets of these slots, and updates the slots, before it returns.
   virtual void reach(std::span<Slot> slots) = 0;
-  /// Reaches everything that the reached objects lead to.
-  virtual void close() = 0;
-  /// The same on one thread, telling of each object that it reaches.
-  virtual void close_observed(const std::function<void(ObjectRef)>& on_reached) = 0;
+  /// Reaches everything that the reached objects lead to. Tells `on_reached`, unless that is null,
+  /// of each object that is reached from now on.
+  virtual Steps closing(const Observer* on_reached) = 0;
+
+  /// Mutators add to a concurrent trace until it is sealed. Sealing fails if it is no longer
+  /// closed.
+  virtual bool is_sealed() const { return true; }
+  virtual Steps try_to_seal() { co_return; }
+  /// How many of its own things a user of the trace should deal with before it yields.
+  virtual std::size_t piece_length() const { return 4096; }
 
   /// Where the object is now, or null if it is unreached. One that this trace cannot collect counts
   /// as reached.
@@ -30,6 +39,19 @@ class Tracer {
   virtual bool is_mature(ObjectRef /*survivor*/) const { return true; }
   /// The runtime has cleared a weak slot that it had retained.
   virtual void release(ObjectRef /*object*/) {}
+};
+
+/// A trace inside one stop.
+class StoppedTracer : public Tracer {
+ public:
+  virtual void close() = 0;
+  /// The same on one thread, telling of each object that it reaches.
+  virtual void close_observed(const Observer& on_reached) = 0;
+
+  Steps closing(const Observer* on_reached) final {
+    on_reached != nullptr ? close_observed(*on_reached) : close();
+    co_return;
+  }
 };
 
 }  // namespace gclab

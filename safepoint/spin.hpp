@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <thread>
 
@@ -29,5 +30,22 @@ template <class Condition>
 void spin_until(const Condition& done) {
   while (!spin_briefly(done)) std::this_thread::yield();
 }
+
+/// For sections far shorter than the sleep and wake-up that a contended std::mutex costs.
+class SpinLock {
+ public:
+  /// Acquire pairs with the release in `unlock`. The first look is only a hint.
+  bool try_lock() {
+    return !is_held_.load(std::memory_order_relaxed) &&
+           !is_held_.exchange(true, std::memory_order_acquire);
+  }
+  void lock() {
+    spin_until([this] { return try_lock(); });
+  }
+  void unlock() { is_held_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> is_held_{false};
+};
 
 }  // namespace gclab

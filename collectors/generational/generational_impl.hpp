@@ -160,11 +160,7 @@ void BasicGenerational<Barrier>::for_each_object(const StoppedWorld& /*world*/,
 
 template <WriteBarrier Barrier>
 void BasicGenerational<Barrier>::verify(const StoppedWorld& world) {
-  for_each_object(world, [](ObjectRef object) {
-    if (is_forwarded(object.header())) {
-      throw BrokenInvariant{"an object is still forwarded outside a collection", object};
-    }
-  });
+  for_each_object(world, verify_not_forwarded);
   if (!spaces_.has_young_generation() || !barrier_.is_complete()) return;
   for_each_object_in(spaces_.old.used(), [&](ObjectRef holder) {
     verify_remembered(barrier_, holder,

@@ -103,19 +103,7 @@ void Immix::sweep(StoppedWorld& world) {
 }
 
 void Immix::compact(StoppedWorld& world) {
-  const Range heap = space_.range();
-  compactor_.plan_new_addresses(world, heap);
-  live_ = compactor_.live_bytes(heap);
-  compactor_.update_roots(world);
-  compactor_.slide_objects(world);
-
-  world.phase("sweep");
-  space_.clear_lines();
-  if (live_ != Bytes{}) space_.lines().mark<false>(heap.begin, live_);
-  space_.forget_all_objects();
-  space_.note_objects({heap.begin, heap.begin + live_});
-  space_.hold_back({});
-  space_.sweep();
+  live_ = space_.compact(world, compactor_);
   density_ = 1;
   fragmentation_ = Fragmentation::low;
   ++compactions_;
@@ -123,14 +111,8 @@ void Immix::compact(StoppedWorld& world) {
 
 void Immix::verify(const StoppedWorld& /*world*/) {
   space_.for_each_object([&](ObjectRef object) {
-    if (is_forwarded(object.header())) {
-      throw BrokenInvariant{"an object is still forwarded outside a collection", object};
-    }
-    const auto* first = space_.lines().at(object.address());
-    const auto* last = space_.lines().at(object.address() + object.size() - 1_B);
-    if (is_marked(object) && std::count(first, last + 1, LineTable::Line::free) != 0) {
-      throw BrokenInvariant{"a marked object lies on a free line", object};
-    }
+    verify_not_forwarded(object);
+    if (is_marked(object)) space_.verify_lines_under(object);
   });
 }
 

@@ -56,6 +56,15 @@ class Bitmap {
     std::fill(&cells_[cell_of(range.begin)], &cells_[cell_of(range.end)] + 1, 0);
   }
 
+  /// `range` is whole cells, whose bits only `visit` changes meanwhile.
+  void for_each_set(Range range, auto&& visit) const {
+    for (std::size_t index = cell_of(range.begin); index < cell_of(range.end); ++index) {
+      for (std::uint64_t bits = cells_[index]; bits != 0; bits &= bits - 1) {
+        visit(start_of(index) + granule * std::countr_zero(bits));
+      }
+    }
+  }
+
   /// The first address in `range` whose bit is set, or else one at or past its end.
   Address next_set(Range range) const {
     std::size_t index = cell_of(range.begin);

@@ -12,7 +12,7 @@
 #include <cstring>
 #include <optional>
 
-#include "runtime/object.hpp"
+#include "runtime/collector.hpp"
 #include "safepoint/spin.hpp"
 
 namespace gclab {
@@ -32,9 +32,19 @@ inline bool is_forwarded(Header header) { return (header.word & header_bits::for
 inline ObjectRef forwardee(Header header) {
   return ObjectRef{static_cast<std::uint32_t>(header.word >> header_bits::new_address_shift)};
 }
+inline ObjectRef where_now(ObjectRef object) {
+  const Header header = object.header();
+  return is_forwarded(header) ? forwardee(header) : object;
+}
 inline Header forwarding_to(ObjectRef copy, Header header) {
   return header.with_bits(std::uint64_t{copy.bits()} << header_bits::new_address_shift |
                           header_bits::forwarded);
+}
+/// For Collector::verify.
+inline void verify_not_forwarded(ObjectRef object) {
+  if (is_forwarded(object.header())) {
+    throw BrokenInvariant{"an object is still forwarded outside a collection", object};
+  }
 }
 inline int age_of(Header header) {
   return static_cast<int>(header.word >> header_bits::age_shift) & header_bits::max_age;

@@ -29,6 +29,10 @@ void ImmixLocal::enter(Lane& lane, Range hole) {
   lane.bump = {hole.begin, hole.end};
 }
 
+void ImmixLocal::claim_single_blocks() {
+  for (Lane* lane : {&main_, &data_, &overflow_}) lane->blocks_to_claim = 1;
+}
+
 bool ImmixLocal::claim_blocks(Lane& lane) {
   const std::size_t most = lane.blocks_to_claim;
   lane.blocks_to_claim = std::min(most * 2, BumpLocal::largest_buffer / block_size);

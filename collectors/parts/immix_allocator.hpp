@@ -25,6 +25,8 @@ class ImmixLocal : public CollectorLocal {
  protected:
   /// Tells of each stretch that this thread has filled with objects, once they have their headers.
   virtual void on_filled(Range objects) { space_.note_objects(objects); }
+  /// For a collector that wants to see the slow path after each block.
+  void claim_single_blocks();
 
  private:
   static constexpr Bytes largest_small = 512_B;

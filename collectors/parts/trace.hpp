@@ -23,7 +23,7 @@ struct RootSource {
 };
 
 /// A Tracer that takes a RootSource, which is all that a remembered set needs to know of a trace.
-class SourceTracer : public Tracer {
+class SourceTracer : public StoppedTracer {
  public:
   virtual void close_from(const RootSource& source) = 0;
   void close() final { close_from({}); }

@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -91,21 +92,22 @@ class alignas(64) TraceWorker {
     dequeued_ = dequeued;
   }
 
-  /// The plain way, for one worker: no queue, and the slot is up to date on return.
+  /// The plain way: no queue, and the slot is up to date on return.
+  template <bool Shared = false>
   void reach(Slot& slot) {
     if (visitor_.ignores(slot.get())) return;
     make_room(1);
-    if (const ObjectRef grey = visitor_.template visit<false>(slot, slot.get())) {
+    if (const ObjectRef grey = visitor_.template visit<Shared>(slot, slot.get())) {
       grey_[depth_++] = grey;
     }
   }
   ObjectRef pop() { return depth_ == 0 ? ObjectRef{} : grey_[--depth_]; }
 
   /// Gives away the older half, which in a tree holds the larger subtrees.
-  void share_with(WorkPool& pool) {
+  std::optional<Packet> split() {
     // A worker keeps its last short run: idle workers would pass that round and never scan it.
     const bool splits_run = runs_.size() == 1 && runs_.back().size() > 2 * longest_run;
-    if (depth_ < 2 && runs_.size() < 2 && !splits_run) return;
+    if (depth_ < 2 && runs_.size() < 2 && !splits_run) return {};
     const auto objects = static_cast<std::ptrdiff_t>(std::min<std::size_t>(depth_ / 2, 4096));
     Packet packet{{grey_.begin(), grey_.begin() + objects}, {}};
     depth_ -= objects;
@@ -114,7 +116,10 @@ class alignas(64) TraceWorker {
     const auto kept = runs_.begin() + std::ssize(runs_) / 2;
     packet.runs.assign(runs_.begin(), kept);
     runs_.erase(runs_.begin(), kept);
-    pool.give(std::move(packet));
+    return packet;
+  }
+  void share_with(WorkPool& pool) {
+    if (std::optional<Packet> packet = split()) pool.give(std::move(*packet));
   }
   void accept(const Packet& packet) {
     make_room(packet.objects.size());

@@ -81,9 +81,9 @@ struct Increments {
 };
 
 /// Notes what is reached from outside the heap, since those counts must be taken back next time.
-class RootNotingTracer final : public Tracer {
+class RootNotingTracer final : public StoppedTracer {
  public:
-  RootNotingTracer(Tracer& trace, std::vector<ObjectRef>& rooted)
+  RootNotingTracer(StoppedTracer& trace, std::vector<ObjectRef>& rooted)
       : trace_(trace), rooted_(rooted) {}
 
   void reach(std::span<Slot> slots) override {
@@ -99,7 +99,7 @@ class RootNotingTracer final : public Tracer {
   ObjectRef survivor(ObjectRef object) const override { return trace_.survivor(object); }
 
  private:
-  Tracer& trace_;
+  StoppedTracer& trace_;
   std::vector<ObjectRef>& rooted_;
 };
 

@@ -159,15 +159,9 @@ void RcImmix::trace_as_backup(StoppedWorld& world, Bytes allocated) {
 
 /// Sliding clears the headers, so everything is counted once more where it now lies.
 void RcImmix::compact(StoppedWorld& world) {
-  const Range range = space_.range();
   compactor_.mark_survivors(world);
-  compactor_.plan_new_addresses(world, range);
-  const Bytes live = compactor_.live_bytes(range);
+  const Bytes live = space_.compact(world, compactor_);
   work_.bytes_freed_by_backup_trace += (std::exchange(counted_bytes_, live) - live).count;
-  compactor_.update_roots(world);
-  compactor_.slide_objects(world);
-  space_.forget_all_objects();
-  space_.note_objects({range.begin, range.begin + live});
   void_all_counts();
   increment(world, {});
   sweep(world);
@@ -215,12 +209,7 @@ void RcImmix::verify(const StoppedWorld& world) {
   audit.check(world, stuck_small_count);
 
   space_.for_each_object([&](ObjectRef object) {
-    const auto* first = space_.lines().at(object.address());
-    const auto* last = space_.lines().at(object.address() + object.size() - 1_B);
-    if (CountWord::of(object).has(CountWord::counted) &&
-        std::count(first, last + 1, LineTable::Line::free) != 0) {
-      throw BrokenInvariant{"a counted object lies on a free line", object};
-    }
+    if (CountWord::of(object).has(CountWord::counted)) space_.verify_lines_under(object);
   });
 }
 

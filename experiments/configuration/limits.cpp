@@ -1,7 +1,6 @@
 #include "experiments/configuration/limits.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,7 +8,6 @@
 #include <charconv>
 #include <cmath>
 #include <fstream>
-#include <thread>
 
 #include "runtime/errors.hpp"
 #include "runtime/suggest.hpp"
@@ -34,12 +32,6 @@ void refuse_above_limit(std::string_view text, double bytes) {
 }
 
 }  // namespace
-
-int usable_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return static_cast<int>(std::thread::hardware_concurrency());
-}
 
 Bytes machine_memory() {
   auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));

@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "runtime/executor.hpp"
 #include "runtime/units.hpp"
 
 namespace gclab {
@@ -12,9 +13,6 @@ namespace gclab {
 inline constexpr int max_threads = 4096;
 
 inline constexpr int max_iterations = 1'000'000;
-
-/// The cores that this process may run on.
-int usable_cores();
 
 /// Physical memory, or a container's limit if that is lower.
 Bytes machine_memory();

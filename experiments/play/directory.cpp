@@ -80,6 +80,10 @@ void Directory::after_collection(StoppedWorld& world, CollectionKind done) {
   if (next_ != nullptr) next_->after_collection(world, done);
 }
 
+void Directory::after_cycle_stop(StoppedWorld& world) {
+  if (next_ != nullptr) next_->after_cycle_stop(world);
+}
+
 void Directory::on_reclaimed(ObjectRef object) {
   if (next_ != nullptr) next_->on_reclaimed(object);
   const std::lock_guard lock{mutex_};

@@ -57,6 +57,7 @@ class Directory : public HeapObserver {
 
   void before_collection(StoppedWorld& world) override;
   void after_collection(StoppedWorld& world, CollectionKind done) override;
+  void after_cycle_stop(StoppedWorld& world) override;
   void on_reclaimed(ObjectRef object) override;
 
  private:

@@ -66,11 +66,12 @@ void HeapGraph::add_source(const Slot& slot, std::optional<RootKind> kind) {
 
 void HeapGraph::reach(const Slot& slot, bool is_strong) {
   if (!slot.get()) return;
-  const std::optional<std::uint32_t> number = census_.number_of(slot.get());
+  const ObjectRef target = world_.heap().collector().resolve(slot.get());
+  const std::optional<std::uint32_t> number = census_.number_of(target);
   if (!number) fail("a reference dangles: its object was freed, or moved without it", {}, &slot);
   if (visits_[*number].through != nullptr) return;
   visits_[*number] = {&slot, is_strong};
-  frontier_.push_back(slot.get());
+  frontier_.push_back(target);
 }
 
 void HeapGraph::close(bool is_strong) {

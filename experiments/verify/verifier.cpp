@@ -63,7 +63,7 @@ std::vector<ObjectRef> overdue_garbage(const HeapGraph& graph, const Traits& tra
 void check_full_collection(const StoppedWorld& world, const HeapGraph& graph) {
   const Traits& traits = world.heap().traits();
   const std::vector<ObjectRef> overdue = overdue_garbage(graph, traits);
-  if (!overdue.empty() && !traits.concurrent) {
+  if (!overdue.empty()) {
     graph.fail(fmt::format("garbage survived a full collection ({} in all)", overdue.size()),
                overdue.front());
   }
@@ -106,6 +106,8 @@ void Verifier::after_collection(StoppedWorld& world, CollectionKind done) {
   before_.reset();
   leave_moment("while mutators ran, after " + collection);
 }
+
+void Verifier::after_cycle_stop(StoppedWorld& world) { check_now(world); }
 
 void Verifier::check_now(const StoppedWorld& world) const {
   const std::string since = fmt::format("after {} collections", world.heap().collections());

@@ -22,6 +22,7 @@ class Verifier : public HeapObserver {
 
   void before_collection(StoppedWorld& world) override;
   void after_collection(StoppedWorld& world, CollectionKind done) override;
+  void after_cycle_stop(StoppedWorld& world) override;
   /// The checks that need no collection, for a stop made by Heap::inspect.
   void check_now(const StoppedWorld& world) const;
 

@@ -38,8 +38,10 @@ void Finalizers::close() {
   heap_.wake_waiters();
   if (thread_) thread_->join();
   if (!queue_.raw().load()) return;
-  heap_.inspect(Thread::current(),
-                [&](StoppedWorld& /*world*/) { heap_.references().abandon_finalization(); });
+  heap_.inspect(Thread::current(), [&](StoppedWorld& world) {
+    heap_.cycles().finish_in(world);
+    heap_.references().abandon_finalization();
+  });
 }
 
 Finalizers::Method Finalizers::define(Finalizer finalizer) {
@@ -72,8 +74,10 @@ void Finalizers::keep_pace(Thread& thread, Bytes attached) {
   const Bytes before{bytes_attached_.fetch_add(attached.count)};
   if (before / step == (before + attached) / step) return;
   heap_.await_finalizer_thread(thread);
-  // A stop of a deferred counting collector may only count, and select nothing.
-  if (!heap_.traits().generational) {
+  if (heap_.traits().concurrent) {
+    heap_.collector().begin_cycle();
+  } else if (!heap_.traits().generational) {
+    // A stop of a deferred counting collector may only count, and select nothing.
     heap_.request_collection(thread, CollectionKind::full);
   } else if (collections_at_last_pace_ == heap_.collections()) {
     heap_.request_collection(thread, CollectionKind::young);

@@ -53,7 +53,7 @@ class WeakHandle {
 
   template <class M>
   Ref<T, M> get(M& mutator) const {
-    return Ref<T, M>{mutator.barriers().load_weak(slot_.raw())};
+    return Ref<T, M>{mutator.barriers().load_weak_handle(slot_.raw())};
   }
   bool is_cleared() const { return !slot_.raw().load(); }
 

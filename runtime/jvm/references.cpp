@@ -24,7 +24,8 @@ void clear_reference(Thread& thread, ObjectRef reference) {
 }
 
 ObjectRef poll_queue(Thread& thread, ObjectRef queue) {
-  // Only stops push, and this loop has no safepoint, so the head cannot change and change back.
+  // A reference is pushed only once, and this loop has no safepoint at which its memory could be
+  // reused. So the head cannot change and change back.
   Native native{thread};
   const Native::Ref<ReferenceQueue> typed{queue};
   while (const auto first = native.load(typed, typed->head)) {

@@ -87,10 +87,16 @@ Ref<typename R::Referent, M> referent_of(M& mutator, const P& reference) {
 
 template <Mutator M, Pointer P, class E = typename P::Target>
 Ref<typename E::Value, M> value_of(M& mutator, const P& ephemeron) {
+  // A concurrent cycle may have given up the key, and not yet cleared a value that lives on.
+  if (!referent_of(mutator, ephemeron)) return {};
   return Ref<typename E::Value, M>{mutator.barriers().load_weak(ephemeron->value)};
 }
 
-bool is_cleared(const PointerTo<Reference> auto& reference) { return !reference->referent.load(); }
+bool is_cleared(const PointerTo<Reference> auto& reference) {
+  return reference->strength == Strength::phantom
+             ? !reference->referent.load()
+             : Thread::current().local().is_cleared(reference->referent);
+}
 
 /// A reference that the program clears is never queued.
 void clear_reference(Thread& thread, const PointerTo<Reference> auto& reference) {

@@ -5,14 +5,19 @@ namespace gclab {
 ObjectRef WeakTable::find(Thread& thread, const std::string& name) {
   const std::lock_guard lock{mutex_};
   const auto entry = entries_.find(name);
-  return entry == entries_.end() ? ObjectRef{} : thread.local().load_weak(entry->second.slot.raw());
+  if (entry == entries_.end()) return {};
+  return thread.local().load_weak_handle(entry->second.slot.raw());
 }
 
 ObjectRef WeakTable::intern(Thread& thread, const std::string& name, ObjectRef object,
                             Bytes weight) {
   const std::lock_guard lock{mutex_};
   if (const auto entry = entries_.find(name); entry != entries_.end()) {
-    return thread.local().load_weak(entry->second.slot.raw());
+    const ObjectRef known = thread.local().load_weak_handle(entry->second.slot.raw());
+    if (known) return known;
+    // A concurrent cycle has cleared it, and has yet to sweep.
+    weight_ -= entry->second.weight;
+    entries_.erase(entry);
   }
   entries_.emplace(name, Entry{{thread, thread.heap().references().dictionary(), object}, weight});
   weight_ += weight;

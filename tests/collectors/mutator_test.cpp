@@ -284,7 +284,6 @@ COLLECTOR_TEST(EveryAllocatedByteIsCountedOnce, one) {
 
 COLLECTOR_TEST(ExplicitCollectionsAreRecordedAsTheTraitsSay, one) {
   const Traits& traits = subject.traits();
-  if (traits.concurrent) GTEST_SKIP() << "it chooses its own stops";
   TestHeap test{subject, 2_MiB};
   const Root kept{test.mutator, make_list(test.mutator, 100)};
   test.collect_both_ways();

@@ -43,6 +43,10 @@ void TestHeap::after_collection(StoppedWorld& world, CollectionKind /*done*/) {
   if (collects_at_every_poll_) heap.request_collection(mutator, CollectionKind::young);
 }
 
+void TestHeap::after_cycle_stop(StoppedWorld& world) {
+  if (checks_ == Checks::verify) verify(world, "in a cycle after");
+}
+
 void TestHeap::expect_whole() {
   heap.inspect(mutator, [&](StoppedWorld& world) {
     verify(world, "after");

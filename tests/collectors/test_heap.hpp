@@ -67,6 +67,7 @@ class TestHeap : HeapObserver {
  private:
   void before_collection(StoppedWorld& world) override;
   void after_collection(StoppedWorld& world, CollectionKind done) override;
+  void after_cycle_stop(StoppedWorld& world) override;
   void verify(const StoppedWorld& world, std::string_view when) const;
 
   Checks checks_;

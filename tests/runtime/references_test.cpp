@@ -218,7 +218,7 @@ TEST_P(Ephemerons, ChainLivesAndDiesWithItsFirstKey) {
 }
 
 /// Marks in a table of its own, and counts what the reference processor asks of it.
-class CountingTracer final : public Tracer {
+class CountingTracer final : public StoppedTracer {
  public:
   explicit CountingTracer(Range heap) : heap_(heap), marks_(heap.size() / object_alignment) {}
 

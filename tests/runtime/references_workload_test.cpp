@@ -33,11 +33,7 @@ TEST_P(ReferencesWorkload, HasOneChecksumAtAnyHeapSizeAndTheLiveSizeThatItStates
       Worker worker{0, Random{1, 0}};
       workload.set_up(mutator());
       checksums.insert(workload.run(mutator(), worker));
-      // Outside the generational collectors, a young stop only counts, and clears nothing.
-      const bool has_cleared =
-          std::ranges::any_of(heap().recorder().timeline().pauses, [&](const Pause& pause) {
-            return pause.kind == CollectionKind::full || heap().traits().generational;
-          });
+      const bool has_cleared = heap().references().deliveries() != 0;
       EXPECT_EQ(has_cleared, size != ample);
       // Collections let stale registrations go early, so the peak shows only without them.
       if (size == ample) {

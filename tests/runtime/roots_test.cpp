@@ -136,10 +136,11 @@ TEST_P(Roots, TablesShrinkWhenTheirRootsAreGone) {
 }
 
 TEST_P(Roots, UnusedVmAllocatesNothingAndStartsNoThread) {
+  const std::size_t threads = heap().recorder().timeline().threads.size();
   vm(Finalization::on_thread);
   EXPECT_EQ(unreclaimed_bytes(), 0_B);
   EXPECT_EQ(heap().recorder().allocated(), 0_B);
-  EXPECT_EQ(heap().recorder().timeline().threads.size(), 1U);
+  EXPECT_EQ(heap().recorder().timeline().threads.size(), threads);
   EXPECT_THAT(last_collection().phases,
               testing::Not(Contains(testing::Field(&Phase::name, "references"))));
 }

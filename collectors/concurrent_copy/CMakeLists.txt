@@ -1,0 +1,1 @@
+gclab_collector(concurrent_copy.hpp ConcurrentCopy)

@@ -1,0 +1,1 @@
+gclab_collector(concurrent_mark.hpp ConcurrentMark)

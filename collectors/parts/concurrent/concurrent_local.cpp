@@ -1,0 +1,160 @@
+#include "collectors/parts/concurrent/concurrent_local.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "safepoint/delicate_point.hpp"
+
+namespace gclab {
+
+void ConcurrentImmix::Local::follow_collector() {
+  marks_ = collector_.marks_;
+  new_bits_ = marks_.of_new();
+  if (collector_.stage_ == Stage::marking) {
+    shader_.emplace(*collector_.trace_);
+  } else {
+    shader_.reset();
+  }
+}
+
+void ConcurrentImmix::Local::flush() {
+  ImmixLocal::flush();
+  if (shader_) shader_->flush();
+}
+
+void ConcurrentImmix::Local::on_filled(Range objects) {
+  ImmixLocal::on_filled(objects);
+  if (is_marking()) collector_.space_.lines().mark_all(objects);
+}
+
+// Weak slots
+
+ObjectRef ConcurrentImmix::Local::load_weak(Slot& slot) {
+  if (is_marking() && collector_.trace_->is_sealed()) return surviving_referent(slot);
+  const ObjectRef target = slot.load();
+  return is_marking() && target ? shade(target) : target;
+}
+
+bool ConcurrentImmix::Local::is_cleared(const Slot& slot) {
+  return is_marking() && collector_.trace_->is_sealed() ? !surviving_referent(slot) : !slot.load();
+}
+
+ObjectRef ConcurrentImmix::Local::surviving_referent(const Slot& slot) const {
+  const ObjectRef target = slot.load();
+  delicate_point();
+  const ObjectRef survivor = target ? collector_.trace_->survivor(target) : target;
+  // It may have been marked just now, for a finalizer; but then the slot was cleared first.
+  return slot.load() ? survivor : ObjectRef{};
+}
+
+ObjectRef ConcurrentImmix::Local::load_weak_handle(Slot& slot) {
+  const ObjectRef target = slot.load();
+  if (!is_marking() || !target) return target;
+  const ConcurrentTrace& trace = *collector_.trace_;
+  if (!trace.is_sealed()) return shade(target);
+
+  // Whether an object that is not strongly reachable lives is known once the finalizable are
+  // traced.
+  const ObjectRef known = trace.survivor(target);
+  if (known && (known.header().word & CycleMarks::revived) == 0) return known;
+  if (const ReferenceProcessor& references = thread_.heap().references(); references.may_revive()) {
+    const Clock::time_point start = Clock::now();
+    while (references.may_revive()) help();
+    end_stall(Stall::Kind::assist, start);
+  }
+  const ObjectRef survivor = trace.survivor(target);
+  slot.compare_and_swap(target, survivor);
+  return survivor;
+}
+
+// Pacing
+
+Address ConcurrentImmix::Local::allocate_slow(Bytes size) {
+  const CycleRunner& cycles = collector_.cycles_;
+  const Bytes room = collector_.space_.room();
+  if (collector_.pacer_.is_time_to_start(room - std::min(room, size))) collector_.start_cycle(true);
+  if (cycles.state() != CycleRunner::State::idle) {
+    assist();
+    if (cycles.state() == CycleRunner::State::needs_stop)
+      thread_.heap().request_cycle_stop(&thread_);
+    claim_single_blocks();
+  }
+  return ImmixLocal::allocate_slow(size);
+}
+
+void ConcurrentImmix::Local::assist() {
+  // What is due beyond these waits for the next block.
+  constexpr std::uint64_t most_pieces = 32;
+  constexpr std::chrono::microseconds longest{250};
+  // Choosing blocks and sweeping them are quick, and need no plan.
+  constexpr std::uint64_t pieces_outside_marking = 8;
+
+  CycleRunner& cycles = collector_.cycles_;
+  const std::uint64_t done = cycles.pieces_done();
+  const std::uint64_t goal =
+      is_marking()
+          ? std::min(collector_.pacer_.pieces_due(collector_.space_.room()), done + most_pieces)
+      : cycles.threads_at_work() == 0 ? done + pieces_outside_marking
+                                      : 0;
+  const auto is_behind = [&] {
+    return cycles.state() == CycleRunner::State::running &&
+           cycles.pieces_done() - done < goal - done;
+  };
+  if (goal <= done || !is_behind()) return;
+
+  const Clock::time_point start = Clock::now();
+  const bool is_timed = !thread_.heap().config().interleaving;
+  do {
+    help();
+  } while (is_behind() &&
+           !(is_timed && (thread_.has_requests() || Clock::now() - start > longest)));
+  end_stall(Stall::Kind::assist, start);
+}
+
+Address ConcurrentImmix::Local::allocate_stalling(Bytes size) {
+  // The first may have taken its snapshot already, and the second may only make room to evacuate.
+  constexpr std::uint64_t most_cycles = 4;
+  const CycleRunner& cycles = collector_.cycles_;
+  const std::uint64_t last_cycle = cycles.cycles_finished() + most_cycles;
+  if (size > collector_.space_.range().size()) return {};
+
+  Clock::time_point start = Clock::now();
+  Address address;
+  while (!address && !collector_.pacer_.has_given_up() && cycles.cycles_finished() < last_cycle) {
+    if (cycles.state() == CycleRunner::State::idle) {
+      collector_.largest_stalled_ = std::max(collector_.largest_stalled_.load(), size.count);
+      collector_.start_cycle(true);
+    }
+    help();
+    if (cycles.state() == CycleRunner::State::needs_stop)
+      thread_.heap().request_cycle_stop(&thread_);
+    if (thread_.has_requests()) {
+      end_stall(Stall::Kind::allocation, start);
+      thread_.pass_safepoint();
+      start = Clock::now();
+    }
+    // A long run of blocks takes too long to look for after each piece.
+    const bool is_worth_trying =
+        size > block_size ? cycles.state() == CycleRunner::State::idle : !is_marking();
+    if (is_worth_trying) address = ImmixLocal::allocate_slow(size);
+  }
+  end_stall(Stall::Kind::allocation, start);
+  return address;
+}
+
+void ConcurrentImmix::Local::help() {
+  CycleRunner& cycles = collector_.cycles_;
+  const std::uint64_t done = cycles.pieces_done();
+  const auto has_moved_on = [&] {
+    return cycles.do_piece() || cycles.pieces_done() != done ||
+           cycles.state() != CycleRunner::State::running;
+  };
+  if (!spin_briefly(has_moved_on)) std::this_thread::yield();
+}
+
+void ConcurrentImmix::Local::end_stall(Stall::Kind kind, Clock::time_point start) const {
+  ++(kind == Stall::Kind::assist ? collector_.assists_ : collector_.allocation_stalls_);
+  thread_.heap().recorder().add_stall(kind, thread_.id(), start);
+}
+
+}  // namespace gclab

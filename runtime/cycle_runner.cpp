@@ -1,0 +1,133 @@
+#include "runtime/cycle_runner.hpp"
+
+#include <mutex>
+#include <random>
+#include <utility>
+
+#include "runtime/stopped_world.hpp"
+#include "runtime/thread.hpp"
+#include "safepoint/delicate_point.hpp"
+
+namespace gclab {
+
+void CycleRunner::add_threads(int count) {
+  if (!heap_.config().interleaving) threads_.add(count);
+}
+
+void CycleRunner::shut_down() {
+  threads_.join();
+  steps_ = {};
+}
+
+std::size_t CycleRunner::piece_length(std::size_t usual) const {
+  return heap_.config().interleaving ? 1 : usual;
+}
+
+void CycleRunner::start(Steps cycle, int threads) {
+  {
+    const std::lock_guard lock{turn_to_resume_};
+    if (state_ != State::idle) return;
+    steps_ = std::move(cycle);
+    pieces_done_ = 0;
+    time_spent_ = 0;
+    threads_at_work_ = std::min(threads, threads_.size());
+    state_ = State::running;
+  }
+  if (threads_at_work_ != 0) threads_.wake();
+}
+
+bool CycleRunner::do_piece() {
+  if (state_ != State::running) return false;
+  const Clock::time_point start = Clock::now();
+  SharedWork* const work = work_;
+  delicate_point();
+  if (!(work != nullptr && work->do_piece()) && !resume()) return false;
+  ++pieces_done_;
+  time_spent_ += (Clock::now() - start).count();
+  return true;
+}
+
+bool CycleRunner::resume() {
+  const std::unique_lock lock{turn_to_resume_, std::try_to_lock};
+  if (!lock || state_ != State::running) return false;
+  if (need_.work != nullptr && !need_.work->is_done()) return false;
+  work_ = nullptr;
+  const std::optional<Need> need = steps_.resume();
+  need_ = need.value_or(Need{});
+  work_ = need_.work;
+  if (need_.kind == Need::stop) state_ = State::needs_stop;
+  if (!need) {
+    steps_ = {};
+    end_concurrent_phase();
+    phase_ = {};
+    ++cycles_finished_;
+    state_ = State::idle;
+  }
+  return true;
+}
+
+void CycleRunner::phase(std::string_view name) {
+  end_concurrent_phase();
+  phase_ = name;
+  if (is_finishing_) {
+    world_->phase(name);
+  } else {
+    concurrent_since_ = Clock::now();
+  }
+}
+
+void CycleRunner::end_concurrent_phase() {
+  if (concurrent_since_) heap_.recorder().add_concurrent_phase(phase_, *concurrent_since_);
+  concurrent_since_.reset();
+}
+
+void CycleRunner::continue_in(StoppedWorld& world) {
+  // Some tens of microseconds.
+  constexpr int most_pieces = 4;
+  world_ = &world;
+  if (!phase_.empty()) world.phase(phase_);
+  for (int pieces = 0; state_ == State::needs_stop || pieces < most_pieces;) {
+    if (state_ == State::needs_stop) state_ = State::running;
+    const bool was_sharing = need_.work != nullptr;
+    if (!do_piece() || need_.kind == Need::mutators) break;
+    pieces += was_sharing || need_.kind == Need::nothing ? 1 : 0;
+  }
+  world_ = nullptr;
+  if (threads_at_work_ != 0) threads_.wake();
+}
+
+void CycleRunner::finish_in(StoppedWorld& world) {
+  if (state_ == State::idle) return;
+  // Waking the other GC threads takes as long as these.
+  constexpr int pieces_alone = 8;
+  world_ = &world;
+  is_finishing_ = true;
+  if (!phase_.empty()) phase(phase_);
+  while (state_ != State::idle) {
+    state_ = State::running;
+    do_piece();
+    SharedWork* const work = work_;
+    for (int pieces = 0; work != nullptr && pieces < pieces_alone; ++pieces) {
+      pieces_done_ += work->do_piece() ? 1 : 0;
+    }
+    if (work == nullptr || work->is_done()) continue;
+    heap_.executor().run([&](int /*worker*/) {
+      spin_until([&] {
+        while (work->do_piece()) ++pieces_done_;
+        return work->is_done();
+      });
+    });
+  }
+  is_finishing_ = false;
+  world_ = nullptr;
+}
+
+void CycleRunner::interleave(Thread& thread) {
+  std::minstd_rand random{static_cast<std::uint32_t>(
+      (*heap_.config().interleaving + ++draws_) * 0x9E3779B97F4A7C15 >> 32)};
+  if (state_ == State::idle && random() % 4 == 0) heap_.collector().begin_cycle();
+  for (auto pieces = random() % 4; pieces > 0; --pieces) do_piece();
+  if (state_ == State::needs_stop && random() % 2 == 0) heap_.request_cycle_stop(&thread);
+}
+
+}  // namespace gclab
