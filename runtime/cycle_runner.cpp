@@ -83,7 +83,7 @@ void CycleRunner::end_concurrent_phase() {
 
 void CycleRunner::continue_in(StoppedWorld& world) {
   // Some tens of microseconds.
-  constexpr int most_pieces = 4;
+  constexpr int most_pieces = 2;
   world_ = &world;
   if (!phase_.empty()) world.phase(phase_);
   for (int pieces = 0; state_ == State::needs_stop || pieces < most_pieces;) {

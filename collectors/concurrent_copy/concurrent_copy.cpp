@@ -37,7 +37,7 @@ class ForecastingMarking : public LineMarking<true, true> {
 
 /// Free blocks that only evacuation may claim. More would let a cycle move more, and leave the
 /// mutators less.
-Bytes reserve_of(Bytes headroom) { return headroom / 8; }
+Bytes reserve_of(Bytes headroom) { return headroom / 6; }
 
 }  // namespace
 

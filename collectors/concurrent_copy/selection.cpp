@@ -11,8 +11,8 @@ class BlockSelection {
   BlockSelection(ImmixSpace& space, std::size_t piece_length)
       : space_(space),
         piece_(piece_length),
-        // The rest of the free blocks covers a wrong forecast, and the mutators' large objects.
-        room_to_copy_(std::max(space.held_back(), space.in_free_blocks() / 2) * 3 / 4),
+        // The rest covers a wrong forecast.
+        room_to_copy_(std::min(space.held_back(), space.in_free_blocks()) * 3 / 4),
         room_to_lose_(space.room() / 4) {}
 
   Steps read(const Forecast& forecast) {

@@ -108,7 +108,12 @@ std::optional<Range> ImmixSpace::claim_free(std::size_t least, std::size_t most)
   return claim_free(least, most, held_back_);
 }
 
-std::optional<Range> ImmixSpace::claim_for_evacuation() { return claim_free(1, 1, 0); }
+std::optional<Range> ImmixSpace::claim_for_evacuation() {
+  const std::optional<Range> block = claim_free(1, 1, 0);
+  const std::lock_guard lock{mutex_};
+  if (block && held_back_ != 0) --held_back_;
+  return block;
+}
 
 std::optional<Range> ImmixSpace::claim_free(std::size_t least, std::size_t most,
                                             std::size_t held_back) {

@@ -100,7 +100,7 @@ class ImmixSpace {
   std::optional<Range> claim_recyclable(std::size_t most);
   /// From `least` to `most` free blocks.
   std::optional<Range> claim_free(std::size_t least, std::size_t most);
-  /// One free block, even if it is held back.
+  /// One free block, which counts against what is held back.
   std::optional<Range> claim_for_evacuation();
   /// Returns the blocks at the end of a claim, if nothing was allocated in them.
   void give_back(Range blocks);

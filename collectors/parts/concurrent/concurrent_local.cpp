@@ -78,6 +78,8 @@ Address ConcurrentImmix::Local::allocate_slow(Bytes size) {
     if (cycles.state() == CycleRunner::State::needs_stop)
       thread_.heap().request_cycle_stop(&thread_);
     claim_single_blocks();
+  } else {
+    pieces_at_last_block_ = 0;
   }
   return ImmixLocal::allocate_slow(size);
 }
@@ -86,29 +88,30 @@ void ConcurrentImmix::Local::assist() {
   // What is due beyond these waits for the next block.
   constexpr std::uint64_t most_pieces = 32;
   constexpr std::chrono::microseconds longest{250};
-  // Choosing blocks and sweeping them are quick, and need no plan.
-  constexpr std::uint64_t pieces_outside_marking = 8;
+  // Choosing blocks and sweeping them are quick, and need no plan: so many pieces for each block.
+  constexpr std::uint64_t pieces_outside_marking = 4;
 
-  CycleRunner& cycles = collector_.cycles_;
+  const CycleRunner& cycles = collector_.cycles_;
+  const std::uint64_t cycle = cycles.cycles_finished();
   const std::uint64_t done = cycles.pieces_done();
-  const std::uint64_t goal =
-      is_marking()
-          ? std::min(collector_.pacer_.pieces_due(collector_.space_.room()), done + most_pieces)
-      : cycles.threads_at_work() == 0 ? done + pieces_outside_marking
-                                      : 0;
+  const std::uint64_t due = is_marking() ? collector_.pacer_.pieces_due(collector_.space_.room())
+                                         : pieces_at_last_block_ + pieces_outside_marking;
   const auto is_behind = [&] {
-    return cycles.state() == CycleRunner::State::running &&
-           cycles.pieces_done() - done < goal - done;
+    return cycles.state() == CycleRunner::State::running && cycles.cycles_finished() == cycle &&
+           cycles.pieces_done() < std::min(due, done + most_pieces);
   };
-  if (goal <= done || !is_behind()) return;
-
-  const Clock::time_point start = Clock::now();
-  const bool is_timed = !thread_.heap().config().interleaving;
-  do {
-    help();
-  } while (is_behind() &&
-           !(is_timed && (thread_.has_requests() || Clock::now() - start > longest)));
-  end_stall(Stall::Kind::assist, start);
+  if (is_behind()) {
+    const Clock::time_point start = Clock::now();
+    const auto must_go_on = [&] {
+      return thread_.has_requests() ||
+             (!thread_.heap().config().interleaving && Clock::now() - start > longest);
+    };
+    do {
+      help();
+    } while (is_behind() && !must_go_on());
+    end_stall(Stall::Kind::assist, start);
+  }
+  pieces_at_last_block_ = cycles.pieces_done();
 }
 
 Address ConcurrentImmix::Local::allocate_stalling(Bytes size) {

@@ -65,6 +65,7 @@ class ConcurrentImmix::Local : public ImmixLocal {
   std::uint64_t new_bits_ = 0;
   CycleMarks marks_;
   std::optional<ConcurrentTrace::Shader> shader_;
+  std::uint64_t pieces_at_last_block_ = 0;
   ConcurrentImmix& collector_;
   Thread& thread_;
 };
