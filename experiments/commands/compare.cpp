@@ -11,6 +11,7 @@
 #include "experiments/results/checksums.hpp"
 #include "experiments/results/summary.hpp"
 #include "experiments/runner/runner.hpp"
+#include "experiments/terminal/comparison_table.hpp"
 #include "experiments/terminal/run_summary.hpp"
 #include "experiments/terminal/status_line.hpp"
 #include "runtime/suggest.hpp"

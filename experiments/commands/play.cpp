@@ -14,6 +14,7 @@
 #include "experiments/play/forms.hpp"
 #include "experiments/process/files.hpp"
 #include "experiments/runner/runner.hpp"
+#include "experiments/terminal/counted.hpp"
 #include "experiments/verify/fault.hpp"
 #include "experiments/verify/verifier.hpp"
 #include "runtime/suggest.hpp"
@@ -144,7 +145,7 @@ class PlayCommand : public Command {
 
   ExitCode conclude(play::PlayResult result) const {
     if (const std::size_t total = result.held + result.failed; total > 0) {
-      fmt::print("{} of {} expectation{} held\n", result.held, total, total == 1 ? "" : "s");
+      fmt::print("{} of {} held\n", result.held, counted(total, "expectation"));
     }
     return first_error_.value_or(result.failed == 0 ? ExitCode::success : ExitCode::failure);
   }

@@ -83,18 +83,13 @@ struct Label {
   std::string text;
 };
 
-/// A dotted line across a panel.
-struct Guide {
-  double y = 0;
-  std::string text;
-};
-
 struct Panel {
   std::string title;
   Axis x, y;
   std::vector<Series> series;
   std::vector<Label> labels;
-  std::vector<Guide> guides;
+  /// The y of each dotted line across the panel.
+  std::vector<double> guides;
   /// Written across the middle, such as "no pauses".
   std::string note;
   /// Of the plotting area, in inches.

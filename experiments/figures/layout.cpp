@@ -125,7 +125,7 @@ void fit_axes(const Panel& panel, PlacedPanel& placed) {
     const double share_for_text = std::min((text_width(label.text) + edge) / placed.width, 0.8);
     xs.push_back(label.x / (1 - share_for_text));
   }
-  for (const Guide& guide : panel.guides) ys.push_back(guide.y);
+  ys.insert(ys.end(), panel.guides.begin(), panel.guides.end());
   placed.x = fit_axis(panel.x, std::move(xs), std::max(placed.width / 0.42, 3.0));
   placed.y = fit_axis(panel.y, std::move(ys), std::max(panel.height / 0.22, 3.0));
 

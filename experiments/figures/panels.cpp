@@ -40,14 +40,16 @@ Panel empty_lane(const Subject& subject, std::string quantity, Axis::Scale scale
 
 Panel pause_lane(const Subject& subject) {
   Panel lane = empty_lane(subject, "pause (ms)", Axis::Scale::logarithmic);
-  lane.guides = {{milliseconds(Stall::threshold)}};
+  lane.guides = {milliseconds(Stall::threshold)};
   if (subject.shown == nullptr) return lane;
   const Timeline& run = *subject.shown;
   lane.series = {{"pause", Mark::spikes, subject.style, pause_points(run, points_in_lane)},
                  {"stall", Mark::rings, subject.style, stall_points(run, points_in_lane)}};
   const TimelineSummary summary = summarize(run);
-  // With both kinds, the longer is the news, and there is room for one.
-  if (summary.stall_max > summary.pause_max && !run.stalls.empty()) {
+  if (!run.pauses.empty() && !run.stalls.empty()) {
+    lane.title += fmt::format(": pauses to {}, stalls to {}", to_string(summary.pause_max),
+                              to_string(summary.stall_max));
+  } else if (!run.stalls.empty()) {
     lane.title += ": " + count_and_longest(run.stalls.size(), "stall", summary.stall_max);
   } else if (!run.pauses.empty()) {
     lane.title += ": " + count_and_longest(run.pauses.size(), "pause", summary.pause_max);
@@ -60,7 +62,7 @@ Panel pause_lane(const Subject& subject) {
 Panel occupancy_lane(const Subject& subject) {
   Panel lane = empty_lane(subject, "heap (MiB)", Axis::Scale::linear);
   lane.y.includes = {0, 1.12 * mebibytes(subject.heap)};  // With room for a cross.
-  if (subject.heap > Bytes{}) lane.guides = {{mebibytes(subject.heap)}};
+  if (subject.heap > Bytes{}) lane.guides = {mebibytes(subject.heap)};
   if (subject.shown == nullptr) return lane;
   lane.series = {
       {"concurrent", Mark::bands, band_style, concurrent_points(*subject.shown, points_in_lane)},
@@ -151,7 +153,7 @@ Figure timeline_figure(std::string name, const Scene& scene) {
   const std::string threshold = to_string(Stall::threshold);
   figure.legend = {
       {"stop of the world", Mark::spikes},
-      {"stall, assist or cascade, from " + threshold, Mark::rings},
+      {"stall, assist or cascade of frees", Mark::rings},
       {threshold + "; heap size", Mark::line, {"#555555", Shape::circle, Dash::dotted}}};
   if (std::ranges::any_of(scene.subjects, [](const Subject& one) {
         return one.shown != nullptr && !one.shown->concurrent_phases.empty();

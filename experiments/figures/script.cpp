@@ -188,16 +188,11 @@ set multiplot)",
       line("set label {} at {:.9g},{:.9g} offset 0.6,0 front", literal(label.text), label.x,
            label.y);
     }
-    for (const Guide& guide : panel.guides) {
+    for (const double y : panel.guides) {
       line(
           "set arrow from graph 0,first {0:.9g} to graph 1,first {0:.9g} nohead dt (1.5,2) lw 0.7 "
           "lc rgb '#555555'",
-          guide.y);
-      if (guide.text.empty()) continue;
-      line(
-          "set label {} at graph 1,first {:.9g} right offset 0,0.5 font ',7' tc rgb '#555555' "
-          "front",
-          literal(guide.text), guide.y);
+          y);
     }
     if (!panel.note.empty()) {
       line("set label {} at graph 0.5,0.6 center tc rgb '#555555' front", literal(panel.note));

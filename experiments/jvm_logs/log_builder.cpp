@@ -73,7 +73,6 @@ void LogBuilder::add_stall(Stamp start, Duration length, Stall::Kind kind,
   Timeline& timeline = log_.timeline;
   if (!start) return;
   mention(start);
-  if (length < Stall::threshold) return add_short_stalls(*start + length, length);
   mention(*start + length);
   const auto [entry, is_new] = thread_numbers_.emplace(thread, timeline.threads.size());
   if (is_new) timeline.threads.push_back({entry->first});

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "experiments/terminal/counted.hpp"
 #include "runtime/errors.hpp"
 
 namespace gclab::play {
@@ -121,7 +122,7 @@ auto Expectations::check_finalized(Id id, std::uint32_t times) -> Result {
   const int ran = heap_.times_finalized(id);
   if (std::cmp_equal(ran, times)) return {};
   const std::string found =
-      fmt::format("{} has been finalized {} time{}", model_[id].name, ran, ran == 1 ? "" : "s");
+      fmt::format("{} has been finalized {}", model_[id].name, counted(ran, "time"));
   if (model_[id].finalizer == FinalizerKind::none)
     return Mismatch{found, because("it has no finalizer")};
   if (ran > 0) {

@@ -36,8 +36,8 @@ void Descriptor::write(std::string_view bytes) const {
 std::string Descriptor::read_all() const {
   std::string bytes;
   std::array<char, 1 << 16> block;
-  while (const ssize_t count =
-             pread(number_, block.data(), block.size(), static_cast<off_t>(bytes.size()))) {
+  lseek(number_, 0, SEEK_SET);  // This fails for a pipe, which is at its start.
+  while (const ssize_t count = read(number_, block.data(), block.size())) {
     if (count < 0) throw_system_error(subject_);
     bytes.append(block.data(), count);
   }

@@ -203,12 +203,12 @@ void add_times_by_case(Page& page, std::span<const Case* const> cases) {
 
 void add_scenes(Page& page, std::span<const Scene> scenes) {
   page.section("Pauses and occupancy");
-  page.paragraph(
-      fmt::format("Left: stops of the world as bars, and as rings the stalls, assists and cascades "
-                  "of frees of {} or more. Right: heap in use, on grey while the collector works "
-                  "concurrently. Of several invocations, this is the one of median time, or one "
-                  "that failed. Drag to zoom, shift-drag to pan, double-click to go back.",
-                  to_string(Stall::threshold)));
+  page.paragraph(fmt::format(
+      "Left: stops of the world as bars, and as rings the allocation stalls, the assists, and "
+      "cascades of frees from {}. Right: heap in use, on grey while the collector works "
+      "concurrently. Of several invocations, this is the one of median time, or one that failed. "
+      "Drag to zoom, shift-drag to pan, double-click to go back.",
+      to_string(Stall::threshold)));
   page.timelines(scenes);
   add_percentiles(page, scenes);
   add_utilization(page, scenes);

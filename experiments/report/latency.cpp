@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "experiments/report/cell_table.hpp"
 #include "experiments/report/findings.hpp"
@@ -24,9 +25,18 @@ struct Service {
   double tail_ms = 0;
   double longest_pause_ms = 0;
 
-  /// A request waits little longer than the pause that it meets, so a tail far above the longest
-  /// has another cause. Under a millisecond, that may well be the operating system.
-  bool pauses_flatter() const { return tail_ms >= 1 && tail_ms >= 4 * longest_pause_ms; }
+  /// A request waits little longer than the pause or stall that it meets, so a tail far above the
+  /// longest has another cause. Under a millisecond, that may well be the operating system.
+  bool is_far_above(double longest_ms) const { return tail_ms >= 1 && tail_ms >= 4 * longest_ms; }
+  bool pauses_explain() const { return !is_far_above(longest_pause_ms); }
+
+  /// Stalls that are short but many make requests queue.
+  bool stalls_explain() const {
+    constexpr double many_percent = 25;
+    const auto share = metrics::stalled_share.of(*where, *cell);
+    return !is_far_above(milliseconds(cell->serving_stalls.max())) ||
+           (share && share->value >= many_percent);
+  }
 };
 
 std::vector<Service> services_of(std::span<const Case> cases) {
@@ -80,21 +90,38 @@ void find_hardest_case(const Study& study, Findings& findings) {
                                        briefest.cell->subject.name, service_text(briefest))));
 }
 
-void find_flattering_pauses(const Study& study, Findings& findings) {
-  const std::vector<Service> services = services_of(study.cases);
+void find_stalling_systems(const Study& study, std::span<const Service> services,
+                           Findings& findings) {
   for (const std::string& system : study.systems) {
     std::vector<const Case*> cases;
     const Service* worst = nullptr;
     for (const Service& service : services) {
-      if (service.cell->subject.name != system || !service.pauses_flatter()) continue;
+      if (service.cell->subject.name != system || !service.stalls_explain()) continue;
       cases.push_back(service.where);
       if (worst == nullptr || service.tail_ms > worst->tail_ms) worst = &service;
     }
     if (worst == nullptr) continue;
-    findings.push_back(fmt::format("Pauses do not explain the latency of {} on {}: {}{}.", system,
-                                   cases_text(study, cases), cases.size() > 1 ? "at worst " : "",
-                                   service_text(*worst)));
+    findings.push_back(fmt::format("Stalls, not pauses, make the latency of {} on {}: {}{}.",
+                                   system, cases_text(study, cases),
+                                   cases.size() > 1 ? "at worst " : "", service_text(*worst)));
   }
+}
+
+void find_unexplained_tails(const Study& study, std::span<const Service> services,
+                            Findings& findings) {
+  std::vector<std::string> systems;
+  std::vector<const Case*> cases;
+  for (const Service& service : services) {
+    if (service.stalls_explain()) continue;
+    const std::string& system = service.cell->subject.name;
+    if (std::ranges::count(systems, system) == 0) systems.push_back(system);
+    cases.push_back(service.where);
+  }
+  if (cases.empty()) return;
+  findings.push_back(
+      fmt::format("No recorded pause or stall explains the latency of {} on {}; the mutators may "
+                  "have lacked a core, or the rate may be too high.",
+                  listed(systems), cases_text(study, cases)));
 }
 
 /// A point for each service, and the line on which the longest pause is the tail latency.
@@ -173,7 +200,10 @@ Table latency_table(const Study& study) {
 
 void find_latency_causes(const Study& study, Findings& findings) {
   find_hardest_case(study, findings);
-  find_flattering_pauses(study, findings);
+  std::vector<Service> beyond_pauses = services_of(study.cases);
+  std::erase_if(beyond_pauses, std::mem_fn(&Service::pauses_explain));
+  find_stalling_systems(study, beyond_pauses, findings);
+  find_unexplained_tails(study, beyond_pauses, findings);
 }
 
 void add_latency(Page& page, const Study& study) {

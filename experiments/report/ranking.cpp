@@ -85,12 +85,18 @@ void find_overall_winner(const Field& field, Findings& findings) {
   for (std::size_t rank = 1; rank < field.systems.size(); ++rank) {
     ratios.push_back(time_ratio(field, field.systems[rank], winner));
   }
-  const bool significant = significant_among(ratios).front();
+  const std::vector<bool> is_beaten = significant_among(ratios);
+  const bool significant = is_beaten.front();
+  std::vector<std::string> beaten;
+  for (std::size_t index = 0; index < ratios.size() && !significant; ++index) {
+    if (is_beaten[index]) beaten.push_back(field.systems[index + 1]);
+  }
   findings.push_back(fmt::format(
-      "{} {} over {}: {}, in second place, takes {} as long, which is {}.{}", winner,
+      "{} {} over {}: {}, in second place, takes {} as long, which is {}.{}{}", winner,
       significant ? "is fastest" : "has the lowest mean time", counted(field.cases.size(), "case"),
       field.systems[1], ratio_text(ratios.front()),
       significance_text(field.cell(0, winner), significant),
+      beaten.empty() ? "" : " It is significantly faster than " + listed(beaten) + ".",
       field.left_out.empty() ? ""
                              : fmt::format(" Left out, for runs that did not finish: {}.",
                                            fmt::join(field.left_out, "; "))));

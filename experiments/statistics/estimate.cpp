@@ -65,10 +65,6 @@ Estimate estimate_mean(std::span<const double> samples) {
   return sum.estimate();
 }
 
-double geometric_mean(std::span<const double> values) {
-  return std::exp(estimate_mean(logarithms(values)).value);
-}
-
 Ratio estimate_ratio(std::span<const Contrast> cases) {
   SumOfMeans sum;
   const double weight = 1 / static_cast<double>(cases.size());

@@ -24,9 +24,6 @@ struct Estimate {
 /// `samples` is not empty.
 Estimate estimate_mean(std::span<const double> samples);
 
-/// `values` is not empty, and all are positive.
-double geometric_mean(std::span<const double> values);
-
 /// Positive measurements of the same case on two systems. Neither list is empty.
 struct Contrast {
   std::vector<double> subject;

@@ -10,6 +10,7 @@
 #include "experiments/runner/runner.hpp"
 #include "experiments/suites/digest.hpp"
 #include "experiments/suites/min_heap.hpp"
+#include "experiments/terminal/counted.hpp"
 #include "runtime/errors.hpp"
 
 namespace gclab {
@@ -72,9 +73,8 @@ std::string case_id(const SuiteCase& point, const std::string& protocol) {
 std::string SuiteCase::invocation_id(int number) const { return fmt::format("{}_{}", id, number); }
 
 std::string SuiteCase::description() const {
-  return fmt::format("{} on {}, heap {}, {} thread{}", configuration.workload,
-                     configuration.collector, heap_label, configuration.threads,
-                     configuration.threads == 1 ? "" : "s");
+  return fmt::format("{} on {}, heap {}, {}", configuration.workload, configuration.collector,
+                     heap_label, counted(configuration.threads, "thread"));
 }
 
 Plan::Plan(Suite suite) : suite_{std::move(suite)} {

@@ -70,11 +70,7 @@ std::string checked_heap(const std::string& given) {
     parse_heap(text, 1_B, unit);
     return fmt::format("{}{}", std::stod(text), unit);
   }
-  if (!text.empty() && text.find_first_not_of("0123456789.") == std::string::npos) {
-    throw InputError{
-        fmt::format(R"(the heap {0} has no unit; write "{0}x", "{0}min" or "{0}M")", text)};
-  }
-  return to_exact_string(parse_heap(given));
+  return to_exact_string(parse_heap(given, 1_B, "x"));
 }
 
 /// Calls `visit(entry, node)` for each key of a table, with the entry that `find` gives for it.

@@ -63,12 +63,16 @@ void add_pause_rows(TextTable& table, const Iteration& iteration) {
 void add_stall_rows(TextTable& table, const Timeline& timeline) {
   const Duration total = summarize(timeline).stall_total;
   if (total == Duration{}) return table.add({"stalls", "none"});
-  table.add({"stalls", fmt::format("{} in all, of which {} in stalls under {}", to_string(total),
-                                   to_string(timeline.short_stalls), to_string(Stall::threshold))});
+  std::string text = to_string(total) + " in all";
+  if (timeline.short_stalls > Duration{}) {
+    text += fmt::format(", of which {} in stalls under {} that were only summed",
+                        to_string(timeline.short_stalls), to_string(Stall::threshold));
+  }
+  table.add({"stalls", text});
   std::map<Stall::Kind, std::vector<Duration>> by_kind;
   for (const Stall& stall : timeline.stalls) by_kind[stall.kind].push_back(stall.length);
   for (const auto& [kind, lengths] : by_kind) {
-    table.add({"", fmt::format("{}, {} longer: {}", stall_name(kind), grouped(lengths.size()),
+    table.add({"", fmt::format("{} x {}: {}", grouped(lengths.size()), stall_name(kind),
                                describe_spread(Distribution{lengths}))});
   }
 }
@@ -119,44 +123,6 @@ std::string describe_safepoints(const Timeline& timeline) {
   return "\n" + table.text() + describe_straggler(timeline);
 }
 
-Phrases comparison_row(const Invocation& invocation, bool with_latency) {
-  const std::string& collector = invocation.configuration.collector;
-  if (!invocation.has_measurements())
-    return {collector, std::string{outcome_text(invocation.status)}};
-  const Iteration& iteration = invocation.iteration;
-  const TimelineSummary summary = summarize(iteration.timeline);
-  const bool finished = invocation.status == Status::ok;
-  const auto if_told = [](bool is_told, auto value) { return is_told ? to_string(value) : "-"; };
-  Phrases row{collector,
-              to_string(iteration.wall),
-              to_string(iteration.cpu),
-              if_told(invocation.tells_of_gc_cpu(), iteration.gc_cpu()),
-              std::to_string(summary.pauses),
-              to_string(summary.pause_total),
-              to_string(summary.pause_max),
-              if_told(invocation.tells_of_stalls(), summary.stall_max),
-              if_told(!invocation.is_peer(), iteration.leaked)};
-  if (with_latency) {
-    const Distribution latencies{request_latencies(iteration.timeline)};
-    for (const double fraction : {0.99, 0.999}) {
-      row.push_back(if_told(finished && latencies.percentile(fraction), latencies.at(fraction)));
-    }
-  }
-  row.push_back(finished ? checksum_text(iteration.checksum) : "out of memory");
-  return row;
-}
-
-std::string describe_failure(const Invocation& invocation, Bytes whole_run) {
-  const Iteration& iteration = invocation.iteration;
-  std::string text =
-      fmt::format("{}: {}\n", invocation.configuration.collector, invocation.failure);
-  if (invocation.status != Status::oom || iteration.allocated == 0_B) return text;
-  text += "  Its row covers only the first " + to_string(iteration.allocated) + " allocated";
-  if (whole_run > 0_B)
-    text += fmt::format(", {}% of a whole run", iteration.allocated * 100 / whole_run);
-  return text + ".\n";
-}
-
 }  // namespace
 
 std::string describe_conditions(const Configuration& configuration) {
@@ -196,29 +162,6 @@ std::string describe_in_full(const Iteration& iteration) {
   add_counter_rows(table, "counters", timeline.counters);
   add_counter_rows(table, "hardware", iteration.hardware_counters);
   return table.text() + describe_safepoints(timeline);
-}
-
-std::string comparison_table(std::span<const Invocation> invocations) {
-  Bytes whole_run;
-  bool with_latency = false;
-  for (const Invocation& invocation : invocations) {
-    if (invocation.status != Status::ok) continue;
-    whole_run = std::max(whole_run, invocation.iteration.allocated);
-    with_latency |= !invocation.iteration.timeline.latencies.empty();
-  }
-
-  Phrases titles{"collector", "wall",      "CPU",       "GC CPU", "pauses",
-                 "paused",    "max pause", "max stall", "leaked"};
-  if (with_latency) titles.insert(titles.end(), {"p99 latency", "p99.9"});
-  titles.emplace_back("checksum");
-  TextTable table{'<' + std::string(titles.size() - 2, '>') + '<'};
-  table.add(titles);
-  std::string failures;
-  for (const Invocation& invocation : invocations) {
-    table.add(comparison_row(invocation, with_latency));
-    if (invocation.status != Status::ok) failures += describe_failure(invocation, whole_run);
-  }
-  return table.text() + (failures.empty() ? "" : "\n" + failures);
 }
 
 }  // namespace gclab

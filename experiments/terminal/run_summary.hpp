@@ -1,8 +1,7 @@
 #pragma once
 
-// What `run` and `compare` print for people.
+// What `run` prints for people.
 
-#include <span>
 #include <string>
 
 #include "experiments/results/invocation.hpp"
@@ -17,8 +16,5 @@ std::string describe_briefly(const Iteration& iteration);
 
 /// Everything that was measured, a topic a line.
 std::string describe_in_full(const Iteration& iteration);
-
-/// A row for each invocation, and below them why any failed.
-std::string comparison_table(std::span<const Invocation> invocations);
 
 }  // namespace gclab

@@ -38,6 +38,12 @@ TEST_F(PlayProgram, TheExitCodeSaysHowTheScriptEnded) {
   EXPECT_EQ(run("new a bytes=9M", {"--heap", "8M"}).exit_code, 3);
 }
 
+TEST_F(PlayProgram, AScriptMayComeThroughAPipe) {
+  const ProcessResult result =
+      run_process({{"sh", "-c", "echo 'new a\nwhy a' | \"$0\" play /dev/stdin", GCLAB_PROGRAM}});
+  EXPECT_THAT(result.output, HasSubstr("stack root -> a")) << result.errors;
+}
+
 TEST_F(PlayProgram, NothingRunsIfALaterLineIsWrong) {
   write_file_atomically(file("gc.log"), "older");
   const ProcessResult result =

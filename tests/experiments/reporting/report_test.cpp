@@ -144,7 +144,7 @@ TEST_F(Report, TellsShortPausesFromLowLatency) {
                              HasSubstr("concurrent has the shortest pauses, but " + facts))));
   EXPECT_THAT(
       findings,
-      Contains("Pauses do not explain the latency of concurrent on server: at worst " + facts));
+      Contains("Stalls, not pauses, make the latency of concurrent on server: at worst " + facts));
   EXPECT_THAT(findings, Not(Contains(HasSubstr("latency of immix"))));
   EXPECT_THAT(csv("latency-against-pauses"), HasSubstr(",concurrent,0.05,30,"));
   EXPECT_THAT(csv("latency-against-heap-server"),
@@ -152,10 +152,20 @@ TEST_F(Report, TellsShortPausesFromLowLatency) {
   EXPECT_THAT(csv("timeline-server-heap-2x"), HasSubstr(",concurrent,0.2,140,"));
 }
 
+TEST_F(Report, BlamesNoStallForALatencyThatNoneExplains) {
+  Invocation run = tracing("immix", 1s, "server");
+  run.iteration.timeline.latencies.assign(1000, 30ms);
+  EXPECT_THAT(
+      report({results("suite", {run})}),
+      AllOf(Contains(StartsWith("No recorded pause or stall explains the latency of immix")),
+            Not(Contains(StartsWith("Stalls")))));
+}
+
 TEST_F(Report, NamesThoseThatShareALead) {
   EXPECT_THAT(report({results("suite", {tracing("mark-copy", 1000ms), tracing("immix", 999ms),
                                         tracing("refcount", 3s)})}),
               AllOf(Contains(testing::EndsWith("behind the first: mark-copy and immix.")),
+                    Contains(HasSubstr("It is significantly faster than refcount.")),
                     Not(Contains(HasSubstr("no lead")))));
 }
 

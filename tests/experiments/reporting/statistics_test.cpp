@@ -57,7 +57,7 @@ TEST(Estimate, OneInvocationGivesNoIntervalAndNoSignificance) {
 }
 
 TEST(Estimate, RatiosAreSummedUpByTheirGeometricMean) {
-  EXPECT_DOUBLE_EQ(geometric_mean(std::vector<double>{2, 8}), 4);
+  EXPECT_NEAR(estimate_ratio(std::vector<Contrast>{{{2}, {1}}, {{8}, {1}}}).value, 4, 1e-12);
   EXPECT_NEAR(estimate_ratio(std::vector<Contrast>{{{200}, {100}}, {{1}, {2}}}).value, 1, 1e-12);
 }
 

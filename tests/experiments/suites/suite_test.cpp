@@ -23,7 +23,7 @@ class SuiteFile : public BenchTest {
 TEST_F(SuiteFile, AMistakeGivesTheFileTheLineAndTheRemedy) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"\nhaeps = ['3x']", "'heaps'"},
-      {"\nheaps = [3]", "\"3x\""},
+      {"\nheaps = [3]", "did you mean 3x"},
       {"\nheaps = ['64M', '64MiB']", "listed twice"},
       {"\nheaps = ['100000x']", "the most here"},
       {"\nheaps = []", "empty"},
@@ -65,9 +65,8 @@ TEST_F(SuiteFile, TooManyInvocationsAreRefused) {
 }
 
 TEST(ShippedSuites, AreValid) {
-  for (const char* name : {"quick", "barriers", "standard", "heap-sweep", "scaling", "latency"}) {
-    EXPECT_FALSE(
-        read_suite(std::string{GCLAB_SOURCE_DIR "/suites/"} + name + ".toml").collectors.empty());
+  for (const auto& file : std::filesystem::directory_iterator{GCLAB_SOURCE_DIR "/suites"}) {
+    EXPECT_FALSE(Plan{read_suite(file)}.jobs().empty()) << file;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "experiments/terminal/comparison_table.hpp"
 #include "experiments/terminal/text_table.hpp"
 
 namespace gclab {
