@@ -11,7 +11,7 @@
 namespace gclab {
 
 void CycleRunner::add_threads(int count) {
-  if (!heap_.config().interleaving) threads_.add(count);
+  if (!heap_.config().is_repeatable()) threads_.add(count);
 }
 
 void CycleRunner::shut_down() {

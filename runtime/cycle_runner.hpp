@@ -29,7 +29,7 @@ class CycleRunner {
 
   explicit CycleRunner(Heap& heap) : heap_(heap), threads_(heap, *this) {}
 
-  /// For a collector's constructor. Makes none in an interleaved heap.
+  /// For a collector's constructor. Makes none in a repeatable heap.
   void add_threads(int count);
   /// Ends the threads, and drops an unfinished cycle.
   void shut_down();

@@ -39,6 +39,8 @@ class HeapObserver {
 };
 
 struct HeapConfig {
+  bool is_repeatable() const { return repeatable || interleaving; }
+
   Bytes size = 64_MiB;
   int gc_threads = 1;
   Assignments options;
@@ -50,8 +52,11 @@ struct HeapConfig {
   bool poison_free_memory = false;
   /// A checked mutator collects at every Nth poll or allocation; 0 for never.
   std::uint64_t collect_every = 0;
-  /// A seed. A concurrent collector then has no threads: checked mutators do the pieces of its
-  /// cycles, a few at each poll or allocation.
+  /// A concurrent collector has no threads and reads no clock. Its cycle moves only when a mutator
+  /// does, so a run with one mutator repeats exactly.
+  bool repeatable = false;
+  /// A seed. The heap is then repeatable, the pieces of its cycles are tiny, and checked mutators
+  /// do them at polls and allocations that the seed chooses.
   std::optional<std::uint64_t> interleaving;
   HeapObserver* observer = nullptr;
   /// How long an allocation waits for one finalizer, which may need a lock that the waiter holds.

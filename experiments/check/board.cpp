@@ -123,7 +123,8 @@ void Board::check_slots(CheckedMutator& mutator) {
   const auto check_count = [&](Place place, std::uint64_t Ledger::*increments) {
     std::uint64_t made = 0;
     for (const Ledger& ledger : ledgers_) made += ledger.*increments;
-    const std::uint64_t counted = place.slot->get().as<Cell>()->note;
+    const std::uint64_t counted =
+        mutator.barriers().load(place.holder, *place.slot).as<Cell>()->note;
     if (counted == made) return;
     fail_at(mutator, place, fmt::format("a counter shows {} after {} increments", counted, made));
   };

@@ -29,7 +29,7 @@ void Directory::enter(const Heap& heap, Id id, ObjectRef object) {
     *tag_of(object) = id + 1;
   }
   entries_.resize(id + 1);
-  entries_[id] = {object, heap.collections()};
+  entries_[id] = {object, stops(heap)};
 }
 
 Id Directory::id_of(ObjectRef object) const {
@@ -43,8 +43,9 @@ Id Directory::id_of(ObjectRef object) const {
 ObjectRef Directory::find(Thread& self, Id id) {
   const auto current = [&]() -> std::optional<ObjectRef> {
     const std::lock_guard lock{mutex_};
-    if (entries_[id].collections != self.heap().collections()) return {};
-    return entries_[id].object;
+    if (entries_[id].stops != stops(self.heap())) return {};
+    const ObjectRef object = entries_[id].object;
+    return object ? self.heap().collector().resolve(object) : object;
   };
   if (const std::optional<ObjectRef> object = current()) return *object;
   bring_up_to_date(self);
@@ -53,12 +54,12 @@ ObjectRef Directory::find(Thread& self, Id id) {
 
 void Directory::bring_up_to_date(Thread& self) {
   Heap& heap = self.heap();
-  if (collections_at_walk_ == heap.collections()) return;
+  if (stops_at_walk_ == stops(heap)) return;
   heap.inspect(self, [&](StoppedWorld& world) {
     const std::lock_guard lock{mutex_};
-    collections_at_walk_ = heap.collections();
+    stops_at_walk_ = stops(heap);
     heap.collector().for_each_object(world, [&](ObjectRef object) {
-      if (const Id id = id_of(object); id != no_id) entries_[id] = {object, collections_at_walk_};
+      if (const Id id = id_of(object); id != no_id) entries_[id] = {object, stops_at_walk_};
     });
     weak_slots_ = decltype(weak_slots_){};
     world.for_each_weak_slot([&](const Slot& slot) { add_weak_slot(slot.get()); });
@@ -81,6 +82,7 @@ void Directory::after_collection(StoppedWorld& world, CollectionKind done) {
 }
 
 void Directory::after_cycle_stop(StoppedWorld& world) {
+  ++cycle_stops_;
   if (next_ != nullptr) next_->after_cycle_stop(world);
 }
 

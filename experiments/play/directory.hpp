@@ -32,8 +32,9 @@ struct NamedArray : Object {
 
 /// Finds the object that a name stands for, without keeping it alive or changing its count.
 ///
-/// Each object carries its id. Addresses hold until the next collection; after it, the first
-/// question about an older object walks the heap once. Counted frees are heard of as they happen.
+/// Each object carries its id. Addresses hold until the collector's next stop; after it, the first
+/// question about an older object walks the heap once. Counted frees are heard of as they happen,
+/// and the collector is asked about what it has moved since the stop.
 class Directory : public HeapObserver {
  public:
   /// A script's instance starts its payload with this much for its tag.
@@ -46,7 +47,10 @@ class Directory : public HeapObserver {
   void enter(const Heap& heap, Id id, ObjectRef object);
   /// no_id for one of the runtime's own objects.
   Id id_of(ObjectRef object) const;
-  /// Null once reclaimed. A safepoint, unless the directory is up to date.
+  /// Counts the collections, and the stops of concurrent cycles.
+  std::uint64_t stops(const Heap& heap) const { return heap.collections() + cycle_stops_; }
+  /// Null once reclaimed. It passes no barrier, so the result is only to be looked at. A safepoint,
+  /// unless the directory is up to date.
   ObjectRef find(Thread& self, Id id);
   void bring_up_to_date(Thread& self);
 
@@ -63,7 +67,7 @@ class Directory : public HeapObserver {
  private:
   struct Entry {
     ObjectRef object;
-    std::uint64_t collections = 0;
+    std::uint64_t stops = 0;
   };
 
   /// Null unless the object's type has one.
@@ -77,7 +81,7 @@ class Directory : public HeapObserver {
   /// By Loader::id.
   std::unordered_map<std::uint64_t, Id> loaders_;
   std::unordered_map<std::uint32_t, std::uint32_t> weak_slots_;
-  std::uint64_t collections_at_walk_ = 0;
+  std::uint64_t cycle_stops_ = 0, stops_at_walk_ = 0;
 };
 
 }  // namespace gclab::play

@@ -168,7 +168,7 @@ auto Expectations::check_count(Id id, ObjectRef object, std::uint32_t count) -> 
 }
 
 auto Expectations::check_field(const Statement& statement, ObjectRef object) -> Result {
-  const ObjectRef found = ScriptHeap::fields_of(object)[statement.number].load();
+  const ObjectRef found = heap_.target_of(ScriptHeap::fields_of(object)[statement.number]);
   ObjectRef expected;
   if (statement.names.size() > 1) {
     const Id id = model_.id_of(statement.names[1]);

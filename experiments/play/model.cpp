@@ -60,6 +60,11 @@ Model::Hold Model::hold_of(const Statement& statement) const {
   return {statement.root, statement.loader.empty() ? no_id : id_of(statement.loader, Kind::loader)};
 }
 
+Link Model::link_of(const Hold& hold) {
+  const auto& [kind, loader] = hold;
+  return {loader, kind == RootKind::constant ? Link::Kind::constant : Link::Kind::static_field};
+}
+
 void Model::check(const Statement& statement) {
   if (changes_heap(statement.verb)) {
     check_heap_change(statement);
@@ -199,7 +204,9 @@ void Model::record(const Statement& statement, std::size_t line) {
   switch (statement.verb) {
     case Verb::allocate: {
       const Id id = define(statement, Kind::object, line);
-      if (!statement.loader.empty()) graph_.link(id, id_of(statement.loader));
+      if (!statement.loader.empty()) {
+        graph_.link({id, Link::Kind::loader_of_class}, id_of(statement.loader));
+      }
       if (statement.finalizer == FinalizerKind::resurrect) to_resurrect_.push_back(id);
       break;
     }
@@ -256,20 +263,21 @@ Id Model::define(const Statement& statement, Kind kind, std::size_t line) {
 
 void Model::add_hold(Id id, const Hold& hold) {
   ++links_[id].holds[hold];
-  graph_.link(hold.second, id);
+  graph_.link(link_of(hold), id);
 }
 
 void Model::remove_hold(Id id, const Hold& hold) {
   if (--links_[id].holds[hold] == 0) links_[id].holds.erase(hold);
-  graph_.unlink(hold.second, id);
+  graph_.unlink(link_of(hold), id);
 }
 
 void Model::store(const Statement& statement) {
   const Id holder = id_of(statement.names[0]);
   const Id value = statement.names.size() > 1 ? id_of(statement.names[1]) : no_id;
-  if (value != no_id) graph_.link(holder, value);
+  const Link link{holder, Link::Kind::field, statement.number};
+  if (value != no_id) graph_.link(link, value);
   Id& field = links_[holder].fields.try_emplace(statement.number, no_id).first->second;
-  if (const Id old = std::exchange(field, value); old != no_id) graph_.unlink(holder, old);
+  if (const Id old = std::exchange(field, value); old != no_id) graph_.unlink(link, old);
 }
 
 void Model::resurrect_all() {

@@ -49,6 +49,8 @@ class Model {
   /// Throws InputError for an unknown name.
   Id id_of(std::string_view name) const;
   bool is_strongly_reachable(Id id) { return graph_.is_reachable(id); }
+  /// For an operand that has passed the check and is no root, and for each holder on the way to it.
+  Link way_to(Id id) const { return graph_.way_to(id); }
   Id next_id() const { return static_cast<Id>(definitions_.size()); }
   const Definition& operator[](Id id) const { return definitions_[id]; }
 
@@ -74,6 +76,7 @@ class Model {
   Id id_of(std::string_view name, Definition::Kind kind) const;
   Id heap_object(std::string_view name) const;
   Hold hold_of(const Statement& statement) const;
+  static Link link_of(const Hold& hold);
 
   Id define(const Statement& statement, Definition::Kind kind, std::size_t line);
   void add_hold(Id id, const Hold& hold);

@@ -36,6 +36,11 @@ class Painter {
                               .is_young = is_young(object)});
   }
 
+  template <class T>
+  ObjectRef target_of(Field<T>& field) const {
+    return heap_.target_of(field.raw());
+  }
+
   bool is_young(ObjectRef object) const {
     return picture_.collector.traits.generational &&
            heap_.heap().collector().space_of(object) != "old";
@@ -69,7 +74,7 @@ class Painter {
   void add_edges(Picture::Node& node, Id id) {
     const Definition& definition = model_[id];
     if (definition.kind == Definition::Kind::loader) {
-      link(node, node.object.as<Loader>()->classes.raw().get(), "class");
+      link(node, target_of(node.object.as<Loader>()->classes), "class");
     } else if (definition.kind == Definition::Kind::reference) {
       const ReferenceKind kind = definition.reference;
       const bool is_ephemeron = kind == ReferenceKind::ephemeron;
@@ -77,31 +82,32 @@ class Painter {
            is_ephemeron ? "key" : reference_kind_names[static_cast<std::size_t>(kind)],
            kind == ReferenceKind::soft ? EdgeKind::soft : EdgeKind::weak);
       if (is_ephemeron && !node.edges.empty()) {
-        link(node, node.object.as<Reference>()->value.get(), "value", EdgeKind::ephemeron_value);
+        link(node, heap_.target_of(node.object.as<Reference>()->value), "value",
+             EdgeKind::ephemeron_value);
       }
     } else {
       const std::span<Slot> fields = ScriptHeap::fields_of(node.object);
       for (std::size_t field = 0; field < fields.size(); ++field) {
-        if (fields[field].get()) link(node, fields[field].get(), std::to_string(field));
+        if (fields[field].get()) link(node, heap_.target_of(fields[field]), std::to_string(field));
       }
       if (!definition.shape.is_array)
-        link(node, node.object.as<Instance>()->type.raw().get(), "class");
+        link(node, target_of(node.object.as<Instance>()->type), "class");
     }
   }
 
   void describe_class(Picture::Node& node) {
     Class& type = *node.object.as<Class>();
-    const ObjectRef loader = type.loader.raw().get();
+    const ObjectRef loader = target_of(type.loader);
     const Id id = picture_.index_of(loader) ? heap_.directory().id_of(loader) : no_id;
     node.name = fmt::format("class({})", id == no_id ? "?" : model_[id].name);
     node.is_class = true;
     link(node, loader, "loader");
-    for (const auto& [array, label] : {std::pair{type.statics.raw().get(), "static"},
-                                       std::pair{type.constants.raw().get(), "constant"}}) {
+    for (const auto& [array, label] : {std::pair{target_of(type.statics), "static"},
+                                       std::pair{target_of(type.constants), "constant"}}) {
       if (!picture_.index_of(array)) continue;
       const bool is_old = !is_young(array);
       for (Field<Object>& member : array.as<RefArray<Object>>()->elements()) {
-        link(node, member.raw().get(), label, EdgeKind::strong, is_old);
+        link(node, target_of(member), label, EdgeKind::strong, is_old);
       }
     }
   }
@@ -110,11 +116,11 @@ class Painter {
   void describe_finalizer_queue(Picture::Node& node) const {
     node.name = "(finalizer queue)";
     bool is_old = false;
-    for (ObjectRef next = node.object.as<ReferenceQueue>()->head.raw().get(); next;) {
+    for (ObjectRef next = target_of(node.object.as<ReferenceQueue>()->head); next;) {
       Reference& record = *next.as<Reference>();
       is_old = is_old || !is_young(next);
-      link(node, record.finalizable.raw().get(), "", EdgeKind::strong, is_old);
-      next = record.next_in_queue.raw().get();
+      link(node, target_of(record.finalizable), "", EdgeKind::strong, is_old);
+      next = target_of(record.next_in_queue);
     }
     node.is_hidden = node.edges.empty();
   }
@@ -122,7 +128,7 @@ class Painter {
   void add_roots(const StoppedWorld& world) {
     const auto for_each_shown = [&](std::span<Slot> slots, const auto& visit) {
       for (const Slot& slot : slots) {
-        const auto index = picture_.index_of(slot.get());
+        const auto index = picture_.index_of(heap_.target_of(slot));
         if (index && !picture_.nodes[*index].is_hidden) visit(*index);
       }
     };

@@ -69,9 +69,9 @@ Session::Session(const CollectorType& collector, PlayOptions options)
 
 void Session::execute(std::string_view lines) {
   for_each_statement(lines, options_.name, line_, [&](const Statement& statement) {
-    const std::uint64_t collections = heap_.heap().collections();
+    const std::uint64_t stops = heap_.directory().stops(heap_.heap());
     execute(statement);
-    const bool collected = heap_.heap().collections() != collections;
+    const bool collected = heap_.directory().stops(heap_.heap()) != stops;
     if (collected && options_.after_collecting) options_.after_collecting();
   });
 }
@@ -156,7 +156,7 @@ std::string Session::answer_about(const Statement& statement, Id id) {
   if (!object) return name + ": reclaimed\n";
   const Picture::Index node = explainer().picture().index_of(object).value();
   if (statement.verb == Verb::layout)
-    return describe_layout(explainer().picture(), node, model_[id]);
+    return describe_layout(heap_, explainer().picture(), node, model_[id]);
   return fmt::format("{}: {}\n", name, explainer().why(node, statement.young));
 }
 

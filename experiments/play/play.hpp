@@ -28,7 +28,7 @@ struct PlayOptions {
   /// Take whole lines: answers, and failed expectations.
   Writer print = [](std::string_view /*text*/) {};
   Writer complain = [](std::string_view /*text*/) {};
-  /// Called after each statement that collected.
+  /// Called after each statement in which the collector stopped the world.
   std::function<void()> after_collecting;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <ranges>
 #include <utility>
 
 #include "runtime/errors.hpp"
@@ -12,7 +13,7 @@ namespace gclab::play {
 namespace {
 
 HeapConfig observed_by(Directory& directory, HeapConfig config) {
-  config.walkable = true;
+  config.walkable = config.repeatable = true;
   config.observer = &directory;
   return config;
 }
@@ -89,20 +90,52 @@ void ScriptHeap::add_root(Id id, ObjectRef object, RootKind kind) {
 void ScriptHeap::define(TableSlot root) {
   directory_.enter(heap_, model_.next_id(), root.raw().get());
   roots_.resize(model_.next_id() + 1);
+  loaded_.resize(roots_.size());
   roots_.back().emplace(RootKind::stack, std::move(root));
 }
 
-ObjectRef ScriptHeap::operand(std::string_view name) {
-  const Id id = model_.id_of(name);
+ObjectRef ScriptHeap::in_hand(Id id) const {
   if (!roots_[id].empty()) return roots_[id].begin()->second.raw().get();
-  if (const ObjectRef object = find(id)) return object;
-  throw VerificationFault{fmt::format(
-      "{} reclaimed '{}', which is strongly reachable; --verify finds the collection that did",
-      heap_.type().info.name, name)};
+  return loaded_[id].stops == directory_.stops(heap_) ? loaded_[id].object : ObjectRef{};
 }
 
-auto ScriptHeap::class_of(std::string_view loader) -> Ref<Class> {
-  return mutator_.load(Ref<Loader>{operand(loader)}, &Loader::classes);
+ObjectRef ScriptHeap::operand(std::string_view name) {
+  const Id wanted = model_.id_of(name);
+  std::vector<Id> to_load;
+  for (Id id = wanted; roots_[id].empty() && !in_hand(id); id = model_.way_to(id).holder) {
+    to_load.push_back(id);
+  }
+  for (const Id id : to_load | std::views::reverse) {
+    const Link link = model_.way_to(id);
+    const ObjectRef object = follow(link, id);
+    if (!object || directory_.id_of(object) != id) {
+      throw VerificationFault{fmt::format(
+          "{} lost '{}': loading it from {}{} gives something else; --verify finds where",
+          heap_.type().info.name, model_[id].name, model_[link.holder].name,
+          link.kind == Link::Kind::field ? fmt::format(".{}", link.field) : "'s class")};
+    }
+    loaded_[id] = {object, directory_.stops(heap_)};
+  }
+  return in_hand(wanted);
+}
+
+ObjectRef ScriptHeap::follow(Link link, Id target) {
+  const ObjectRef holder = in_hand(link.holder);
+  if (link.kind == Link::Kind::field) {
+    return mutator_.barriers().load(holder, fields_of(holder)[link.field]);
+  }
+  if (link.kind == Link::Kind::loader_of_class) {
+    return mutator_.load(mutator_.load(Ref<Instance>{holder}, &Instance::type), &Class::loader)
+        .object();
+  }
+  const RootKind kind =
+      link.kind == Link::Kind::constant ? RootKind::constant : RootKind::static_field;
+  const std::uint32_t index = member_holds_.find({link.holder, kind, target})->second;
+  return Classes::load(mutator_, class_of(holder), member_of(kind), index).object();
+}
+
+auto ScriptHeap::class_of(ObjectRef loader) -> Ref<Class> {
+  return mutator_.load(Ref<Loader>{loader}, &Loader::classes);
 }
 
 ObjectRef ScriptHeap::allocate_object(const Blueprint& shape) {
@@ -230,13 +263,20 @@ int ScriptHeap::times_finalized(Id id) const {
   return found == finalizations_.end() ? 0 : found->second;
 }
 
+ObjectRef ScriptHeap::target_of(const Slot& slot) const {
+  return slot.get() ? heap_.collector().resolve(slot.get()) : ObjectRef{};
+}
+
 std::optional<ObjectRef> ScriptHeap::referent_of(Id reference) {
   if (const auto handle = weak_handles_.find(reference); handle != weak_handles_.end()) {
-    return handle->second.raw().load();
+    return target_of(handle->second.raw());
   }
   const ObjectRef object = find(reference);
   if (!object) return {};
-  return object.as<Reference>()->referent.load();
+  const Reference& fields = *object.as<Reference>();
+  const bool is_hidden =
+      fields.strength != Strength::phantom && mutator_.barriers().is_cleared(fields.referent);
+  return is_hidden ? ObjectRef{} : target_of(fields.referent);
 }
 
 std::span<Slot> ScriptHeap::fields_of(ObjectRef object) {

@@ -15,7 +15,8 @@
 namespace gclab::play {
 
 /// The real heap of a script. It carries out statements through the mutator API and its barriers,
-/// and belongs to the thread that made it.
+/// and belongs to the thread that made it. The heap is repeatable, so between statements nothing
+/// moves, even in the middle of a concurrent cycle.
 class ScriptHeap {
  public:
   ScriptHeap(const CollectorType& collector, const HeapConfig& config, Model& model);
@@ -28,8 +29,12 @@ class ScriptHeap {
   CheckedMutator& mutator() { return mutator_; }
   Directory& directory() { return directory_; }
 
+  // These only look: they shade, move and keep nothing.
+
   /// Null once reclaimed.
   ObjectRef find(Id id) { return directory_.find(mutator_, id); }
+  /// What a slot stands for.
+  ObjectRef target_of(const Slot& slot) const;
   /// What a reference points at: null once cleared, nothing if the reference itself is reclaimed.
   std::optional<ObjectRef> referent_of(Id reference);
   /// The first kind of root that holds it.
@@ -50,6 +55,12 @@ class ScriptHeap {
     std::vector<std::uint32_t> free;
   };
 
+  /// Like a bare Ref, it is good until the collector's next stop.
+  struct Loaded {
+    ObjectRef object;
+    std::uint64_t stops = 0;
+  };
+
   void allocate(const Statement& statement);
   void define_loader(std::string_view name);
   void refer(const Statement& statement);
@@ -64,9 +75,14 @@ class ScriptHeap {
   void add_root(Id id, ObjectRef object, RootKind kind);
   /// Gives the next name to the object that `root` holds.
   void define(TableSlot root);
-  /// Of a strongly reachable object. It never collects.
+  /// Gets a strongly reachable object as a program would: from a root, or by loading each link of
+  /// a path from one. Not a safepoint.
   ObjectRef operand(std::string_view name);
-  Ref<Class> class_of(std::string_view loader);
+  /// Null if it has to be loaded.
+  ObjectRef in_hand(Id id) const;
+  ObjectRef follow(Link link, Id target);
+  Ref<Class> class_of(ObjectRef loader);
+  Ref<Class> class_of(std::string_view loader) { return class_of(operand(loader)); }
 
   Model& model_;
   Directory directory_;
@@ -77,6 +93,7 @@ class ScriptHeap {
 
   /// By id.
   std::vector<std::multimap<RootKind, TableSlot>> roots_;
+  std::vector<Loaded> loaded_;
   /// By loader and kind; then by loader, kind and the object held.
   std::map<std::pair<Id, RootKind>, Members> members_;
   std::multimap<std::tuple<Id, RootKind, Id>, std::uint32_t> member_holds_;

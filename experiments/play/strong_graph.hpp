@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -11,6 +12,17 @@ namespace gclab::play {
 using Id = std::uint32_t;
 inline constexpr Id no_id = std::numeric_limits<Id>::max();
 
+/// One end of a reference from one name to another. A link from no_id is a root.
+struct Link {
+  enum class Kind : std::uint8_t { field, loader_of_class, static_field, constant };
+
+  auto operator<=>(const Link&) const = default;
+
+  Id holder = no_id;
+  Kind kind = Kind::field;
+  std::uint32_t field = 0;
+};
+
 /// Says what is reachable in a graph that keeps changing.
 ///
 /// A question about a node that is no root searches backwards from it, and the path found is kept
@@ -18,23 +30,25 @@ inline constexpr Id no_id = std::numeric_limits<Id>::max();
 class StrongGraph {
  public:
   void add_node() { nodes_.emplace_back(); }
-  /// A link from no_id is a root. Links may be repeated.
-  void link(Id from, Id to);
-  void unlink(Id from, Id to);
+  /// Links may be repeated.
+  void link(Link from, Id to);
+  void unlink(Link from, Id to);
   bool is_reachable(Id id);
+  /// The last link of a path from a root, for a node that is no root and was found reachable.
+  Link way_to(Id id) const { return nodes_[id].anchor; }
 
  private:
   struct Node {
     std::uint32_t roots = 0;
-    /// The next node on a kept path to a root, if there is such a path.
-    Id anchor = no_id;
+    /// The last link of a kept path from a root, if there is such a path.
+    Link anchor;
     /// Those whose anchor this is, or once was.
     std::vector<Id> anchored;
-    std::map<Id, std::uint32_t> holders;
+    std::map<Link, std::uint32_t> holders;
   };
 
   bool is_known_reachable(Id id) const {
-    return nodes_[id].roots > 0 || nodes_[id].anchor != no_id;
+    return nodes_[id].roots > 0 || nodes_[id].anchor.holder != no_id;
   }
   void forget_paths_through(Id id);
 

@@ -119,7 +119,7 @@ std::string list_objects(Explainer& explainer) {
   return text;
 }
 
-std::string describe_layout(const Picture& picture, Picture::Index node,
+std::string describe_layout(const ScriptHeap& heap, const Picture& picture, Picture::Index node,
                             const Definition& definition) {
   const ObjectRef object = picture.nodes[node].object;
   const auto offset_of = [&](const void* place) {
@@ -142,7 +142,7 @@ std::string describe_layout(const Picture& picture, Picture::Index node,
   object.for_each_slot([&](const Slot& slot) {
     const std::string name = field < 0 ? "class" : std::to_string(field);
     add_row(&slot, fmt::format("{} = {}", is_plain ? definition.name + "." + name : "reference",
-                               target_text(picture, slot.get())));
+                               target_text(picture, heap.target_of(slot))));
     ++field;
   });
   if (definition.shape.data != 0_B) {

@@ -16,7 +16,7 @@ std::string list_objects(Explainer& explainer);
 
 /// One object as the collector sees it: which words are references, and what they hold. The heap
 /// must still be as the picture shows it.
-std::string describe_layout(const Picture& picture, Picture::Index node,
+std::string describe_layout(const ScriptHeap& heap, const Picture& picture, Picture::Index node,
                             const Definition& definition);
 
 }  // namespace gclab::play

@@ -114,8 +114,7 @@ int ConcurrentImmix::threads_for_cycle() const {
 }
 
 Pacer::Reading ConcurrentImmix::reading() const {
-  // An interleaving must replay exactly, so its clock stands still.
-  return {heap_.config().interleaving ? Clock::time_point{} : Clock::now(), space_.room(),
+  return {heap_.config().is_repeatable() ? Clock::time_point{} : Clock::now(), space_.room(),
           heap_.recorder().allocated()};
 }
 

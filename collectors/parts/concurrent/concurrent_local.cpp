@@ -104,7 +104,7 @@ void ConcurrentImmix::Local::assist() {
     const Clock::time_point start = Clock::now();
     const auto must_go_on = [&] {
       return thread_.has_requests() ||
-             (!thread_.heap().config().interleaving && Clock::now() - start > longest);
+             (!thread_.heap().config().is_repeatable() && Clock::now() - start > longest);
     };
     do {
       help();
