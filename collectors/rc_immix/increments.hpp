@@ -3,7 +3,7 @@
 // Increments as a trace: following a reference adds to its target's count, and a target that had
 // none is scanned in its turn. From the roots and the logged slots, that counts the young objects
 // that live and never touches the others. From the roots alone, once every count has been declared
-// void, it is the backup trace.
+// void, it is the backup trace of a stop.
 
 #include <vector>
 
@@ -28,6 +28,17 @@ class CountParity {
   std::uint64_t bits_ = CountWord::counted;
 };
 
+/// What the concurrent backup trace keeps. Flipping it unmarks every object.
+struct TraceMarks {
+  bool is_marked(CountWord header) const { return header.tag() == tag; }
+  void flip() { tag = tag == CountWord::Tag::grey ? CountWord::Tag::white : CountWord::Tag::grey; }
+
+  LineTable lines;
+  /// Whether a trace is under way, which needs the lines.
+  bool covers_lines = false;
+  CountWord::Tag tag = CountWord::Tag::grey;
+};
+
 struct IncrementTotals {
   std::uint64_t increments = 0, objects = 0;
   Bytes bytes;
@@ -40,7 +51,11 @@ struct Increments {
   class Visitor {
    public:
     explicit Visitor(Increments& policy)
-        : lines_(policy.lines), parity_(policy.parity), result_(policy.totals) {}
+        : lines_(policy.lines),
+          parity_(policy.parity),
+          marks_(policy.marks),
+          first_bits_(CountWord{parity_.bits() + 1}.with(marks_.tag).word),
+          result_(policy.totals) {}
 
     static bool ignores(ObjectRef target) { return !target; }
     static void prefetch(ObjectRef target) { __builtin_prefetch(target.as<Object>(), 1); }
@@ -54,10 +69,11 @@ struct Increments {
         if (header.count() != stuck_small_count) CountWord{header.word + 1}.write_to(target);
         return {};
       }
-      target.private_header() = Header{header.word}.with_bits(parity_.bits() + 1);
+      target.private_header() = Header{header.word}.with_bits(first_bits_);
       const Layout& layout = header.layout();
       const Bytes size = target.size(layout);
       lines_.add(target.address(), size);
+      if (marks_.covers_lines) marks_.lines.mark<false>(target.address(), size);
       ++totals_.objects;
       totals_.bytes += size;
       totals_.young_bytes += header.has(CountWord::counted) ? Bytes{} : size;
@@ -67,6 +83,8 @@ struct Increments {
    private:
     const LineCounts lines_;
     const CountParity parity_;
+    const TraceMarks marks_;
+    const std::uint64_t first_bits_;
     IncrementTotals totals_;
     IncrementTotals& result_;
   };
@@ -77,6 +95,7 @@ struct Increments {
 
   LineCounts lines;
   CountParity parity;
+  TraceMarks marks;
   IncrementTotals totals;
 };
 

@@ -26,6 +26,13 @@ class LineCounts {
   [[gnu::always_inline]] void remove(Address object, Bytes size) const { change(object, size, -1); }
   void clear() { std::ranges::fill(counts_, Count{}); }
 
+  /// Zeroes the count of each line whose entry in `marks` is free.
+  void keep_only(std::span<const LineTable::Line> marks) {
+    for (std::size_t line = 0; line < counts_.size(); ++line) {
+      counts_[line] = marks[line] == Count::free ? Count::free : counts_[line];
+    }
+  }
+
   void copy_to(const ImmixSpace& space) const {
     const Range range = space.range();
     std::memcpy(space.lines().at(range.begin), at(range.begin), range.size() / line_size);

@@ -6,16 +6,10 @@
 
 #include "collectors/parts/counting/cascade.hpp"
 #include "collectors/parts/counting/count_audit.hpp"
+#include "collectors/rc_immix/decrements.hpp"
+#include "runtime/thread.hpp"
 
 namespace gclab {
-namespace {
-
-void report_reclaimed(const Heap& heap, ImmixSpace& space, ObjectRef object) {
-  if (HeapObserver* observer = heap.config().observer) observer->on_reclaimed(object);
-  space.forget_object(object.address());
-}
-
-}  // namespace
 
 RcImmix::RcImmix(Heap& heap, const Settings& options)
     : heap_(heap),
@@ -23,54 +17,109 @@ RcImmix::RcImmix(Heap& heap, const Settings& options)
       one_worker_(1, heap.recorder()),
       log_(heap.memory(), heap.config().size / 48),
       lines_(heap.memory()),
+      backup_(heap),
       compactor_(heap.memory()),
       space_(heap),
       pacer_(space_.range().size()),
-      stop_at_(pacer_.allowance()) {}
+      stop_at_(pacer_.allowance()) {
+  heap.cycles().add_threads(1);
+}
+
+void RcImmix::begin_cycle() {
+  if (backup_.is_active()) return;
+  trace_is_wanted_ = true;
+  heap_.request_collection(Thread::current(), CollectionKind::young);
+}
+
+void RcImmix::finish_cycle(StoppedWorld& world) {
+  world.phase("late decrements");
+  finish_decrements();
+}
 
 CollectionKind RcImmix::collect(StoppedWorld& world, CollectionKind kind) {
-  world.phase("late decrements");
-  await_decrements();
   const Bytes so_far = heap_.recorder().allocated();
   const Bytes allocated = so_far - std::exchange(allocated_before_, so_far);
   work_.bytes_allocated += allocated.count;
 
-  const bool traces = kind == CollectionKind::full ||
-                      world.record().cause == Cause::explicit_request || pacer_.trace_is_due() ||
-                      (world.wanted() != Bytes{} && pacer_.is_starved(allocated));
-  traces ? trace_as_backup(world, allocated) : count_changes(world, allocated);
+  const bool recounts =
+      kind == CollectionKind::full || world.record().cause == Cause::explicit_request ||
+      (!backup_.is_active() && (pacer_.trace_is_due() || is_starved(world, allocated)));
+  if (recounts) recount(world, allocated);
+  const CollectionKind done = recounts ? CollectionKind::full : count_changes(world, allocated);
   // With less than a few blocks each, threads would stop the world for one another's claims.
   stop_at_ = space_.used() + std::max(pacer_.allowance(), block_size * 4 * world.threads().size());
   totals_.take(work_);
-  return traces ? CollectionKind::full : CollectionKind::young;
+  return done;
 }
 
-void RcImmix::count_changes(StoppedWorld& world, Bytes allocated) {
+CollectionKind RcImmix::count_changes(StoppedWorld& world, Bytes allocated) {
   SlotLog::Pages pages = take_log();
-  Targets old_targets;
-  old_targets.push_back(std::exchange(rooted_, {}));
-  for (SlotLog::Page& page : pages) old_targets.push_back(std::move(page.overwritten));
+  to_decrement_.push_back(std::exchange(rooted_, {}));
+  for (SlotLog::Page& page : pages) to_decrement_.push_back(std::move(page.overwritten));
 
   const Bytes survivors = increment(world, pages).bytes;
   counted_bytes_ += survivors;
+  counted_during_trace_ += survivors;
   work_.bytes_freed_young += (allocated - survivors).count;
   forget_uncounted_objects();
   sweep(world);
 
-  // The mutators cannot wait for the next stop to get the lines if they have too few until then.
-  if (!is_lazy_ || room() * 4 < survivors || !space_.has_room_for(world.wanted())) {
-    world.phase("decrements");
-    decrement(old_targets);
-    sweep(world);
-    pacer_.after_counting(room(), {}, allocated, is_lazy_ ? survivors : Bytes{});
-    return;
+  const auto is_short = [&] {
+    return room() * 4 < survivors || !space_.has_room_for(world.wanted());
+  };
+  const bool was_tracing = backup_.is_active();
+  if (was_tracing) {
+    const bool is_ready = heap_.cycles().state() == CycleRunner::State::idle;
+    if (!is_ready && !is_short() && !is_starved(world, allocated) &&
+        !pacer_.trace_must_end(room())) {
+      pacer_.after_counting(room(), {}, allocated, survivors);
+      return CollectionKind::young;
+    }
+    end_backup_trace(world);
   }
-  pacer_.after_counting(room(), std::max(last_freed_, survivors / 2), allocated, survivors);
-  decrementer_ = std::jthread{[this, targets = std::move(old_targets)] { decrement(targets); }};
+
+  // The mutators cannot wait for the next stop to get the lines if they have too few until then.
+  is_decrementing_ = true;
+  if (!is_lazy_ || is_short()) {
+    world.phase("decrements");
+    decrement().run_to_end();
+    sweep(world);
+  }
+  const Bytes pending = is_decrementing_ ? std::max(last_freed_, survivors / 2) : Bytes{};
+  if (was_tracing) pacer_.after_concurrent_trace(room() + pending, uncounted() + pending);
+  pacer_.after_counting(room(), pending, allocated, is_lazy_ ? survivors : Bytes{});
+
+  const bool is_due =
+      trace_is_wanted_.exchange(false) || pacer_.concurrent_trace_is_due(uncounted() + pending);
+  if (heap_.traits().concurrent && !was_tracing && is_due) {
+    counted_during_trace_ = {};
+    backup_.take_snapshot(world, parity_);
+  }
+  if (is_decrementing_ || backup_.is_active()) heap_.cycles().start(decrement_and_trace(), 1);
+  return was_tracing ? CollectionKind::other : CollectionKind::young;
+}
+
+void RcImmix::end_backup_trace(StoppedWorld& world) {
+  // Workers that race may count an object twice.
+  const Bytes live =
+      std::min(backup_.finish(world, lines_) + counted_during_trace_, counted_bytes_);
+  const auto is_dead = [&](ObjectRef object) {
+    return !backup_.marks().is_marked(CountWord::of(object));
+  };
+  std::erase_if(rooted_, is_dead);
+  for (std::vector<ObjectRef>& targets : to_decrement_) std::erase_if(targets, is_dead);
+  space_.for_each_object([&](ObjectRef object) {
+    if (is_dead(object)) report_reclaimed(heap_, space_, object);
+  });
+  ++work_.cycle_detections;
+  work_.cycle_visits += backup_.visits();
+  work_.bytes_freed_by_backup_trace += (std::exchange(counted_bytes_, live) - live).count;
+  counts_may_be_high_ = true;
+  sweep(world);
 }
 
 IncrementTotals RcImmix::increment(StoppedWorld& world, const SlotLog::Pages& pages) {
-  Increments increments{lines_, parity_};
+  Increments increments{lines_, parity_, backup_.marks()};
   Trace trace{one_worker_, increments};
   RootNotingTracer from_outside{trace, rooted_};
   world.reach_roots(from_outside, CollectionKind::full);
@@ -84,62 +133,47 @@ IncrementTotals RcImmix::increment(StoppedWorld& world, const SlotLog::Pages& pa
   return increments.totals;
 }
 
-/// Counting for a cascade on one thread, while mutators read the headers of live objects.
-struct RcImmix::Decrements {
-  bool decrement(ObjectRef object) {
-    ++work.decrements;
-    const CountWord header{object.header().word};
-    if (header.count() == 1) return true;
-    if (header.count() == stuck_small_count) return false;
-    if (header.layout().element_size != 0) {
-      // The runtime changes the type of a long array once it has zeroed it.
-      --object.atomic_header();
-      ++work.atomic_operations;
-    } else {
-      // Relaxed: only stops read the count, after joining this thread.
-      object.atomic_header().store(header.word - 1, std::memory_order_relaxed);
-    }
-    return false;
+Steps RcImmix::decrement_and_trace() {
+  if (is_decrementing_) {
+    heap_.cycles().phase("decrements");
+    co_await decrement();
   }
+  if (backup_.is_active()) co_await backup_.mark();
+}
 
-  void free(ObjectRef object, Bytes size) {
-    if (is_walkable) [[unlikely]] {
-      report_reclaimed(collector.heap_, collector.space_, object);
-    }
-    lines.remove(object.address(), size);
-    work.bytes_freed_by_counts += size.count;
+Steps RcImmix::decrement() {
+  Decrements counts{heap_, space_, lines_};
+  for (const std::vector<ObjectRef>& some : to_decrement_) {
+    Cascade cascade;
+    cascade.begin_drop(some, counts);
+    do {
+      cascade.free_piece(counts);
+      co_yield Need::nothing;
+    } while (!cascade.empty());
   }
-
-  RcImmix& collector;
-  const LineCounts lines = collector.lines_;
-  const bool is_walkable = collector.heap_.config().walkable;
-  CountingWork work;
-};
-
-void RcImmix::decrement(const Targets& targets) {
-  Decrements counts{*this};
-  for (const std::vector<ObjectRef>& some : targets) Cascade{}.drop(some, counts);
+  to_decrement_.clear();
   last_freed_ = Bytes{counts.work.bytes_freed_by_counts};
   counted_bytes_ -= last_freed_;
   totals_.take(counts.work);
+  is_decrementing_ = false;
 }
 
-void RcImmix::await_decrements() {
-  if (decrementer_.joinable()) decrementer_.join();
+void RcImmix::finish_decrements() {
+  while (is_decrementing_) heap_.cycles().do_piece();
 }
 
-void RcImmix::trace_as_backup(StoppedWorld& world, Bytes allocated) {
-  const bool was_starved =
-      world.wanted() != Bytes{} && allocated != Bytes{} && pacer_.is_starved(allocated);
+void RcImmix::recount(StoppedWorld& world, Bytes allocated) {
+  const bool was_starved = allocated != Bytes{} && is_starved(world, allocated);
+  backup_.abandon(world);
   take_log();
   void_all_counts();
-  Increments recount{lines_, parity_};
+  Increments increments{lines_, parity_, backup_.marks()};
   {
-    Trace trace{one_worker_, recount};
+    Trace trace{one_worker_, increments};
     RootNotingTracer from_outside{trace, rooted_};
     world.trace_from_roots(from_outside);
   }
-  const IncrementTotals& live = recount.totals;
+  const IncrementTotals& live = increments.totals;
   ++work_.cycle_detections;
   work_.cycle_visits += live.objects;
   work_.bytes_freed_young += (allocated - live.young_bytes).count;
@@ -148,10 +182,9 @@ void RcImmix::trace_as_backup(StoppedWorld& world, Bytes allocated) {
   forget_uncounted_objects();
   sweep(world);
 
-  const Bytes unused = space_.range().size() - live.bytes;
-  const bool is_fragmented = was_starved || room() * 2 < unused;
-  if ((is_fragmented || !space_.has_room_for(world.wanted())) && world.wanted() != Bytes{} &&
-      world.wanted() <= unused) {
+  const Bytes unused = uncounted();
+  if ((was_starved || room() * 2 < unused || !space_.has_room_for(world.wanted())) &&
+      world.wanted() != Bytes{} && world.wanted() <= unused) {
     compact(world);
   }
   pacer_.after_trace(room(), allocated, is_lazy_ ? live.young_bytes : Bytes{});
@@ -176,6 +209,8 @@ void RcImmix::void_all_counts() {
   parity_.flip();
   lines_.clear();
   rooted_.clear();
+  to_decrement_.clear();
+  counts_may_be_high_ = false;
 }
 
 void RcImmix::forget_uncounted_objects() {
@@ -191,18 +226,21 @@ void RcImmix::sweep(StoppedWorld& world) {
 }
 
 void RcImmix::for_each_object(const StoppedWorld& /*world*/, const ObjectVisitor& visit) {
-  await_decrements();
+  finish_decrements();
   space_.for_each_object(visit);
 }
 
 Bytes RcImmix::object_bytes(const StoppedWorld& /*world*/) {
-  await_decrements();
+  finish_decrements();
   return counted_bytes_ + heap_.recorder().allocated() - allocated_before_;
 }
 
 void RcImmix::verify(const StoppedWorld& world) {
   if (!heap_.config().walkable) return;
+  finish_decrements();
   CountAudit audit;
+  if (counts_may_be_high_) audit.allow_excess();
+  for (const std::vector<ObjectRef>& targets : to_decrement_) audit.add(targets);
   log_.add_unlogged_slots(world, audit);
   audit.add(rooted_);
   for (const SlotLog::Page& page : pages_) audit.add(page.overwritten);
@@ -213,9 +251,19 @@ void RcImmix::verify(const StoppedWorld& world) {
   });
 }
 
+void RcImmix::Local::keep(ObjectRef target) {
+  const CountWord header{target.header().word};
+  if (!header.has(CountWord::counted) || collector_.backup_.marks().is_marked(header)) return;
+  weakly_read_.push_back(target);
+}
+
 void RcImmix::Local::flush() {
   ImmixLocal::flush();
-  SlotLog::Pages pages = barrier_.take();
+  SlotLog::Pages pages = take_log();
+  if (BackupTrace& backup = collector_.backup_; backup.is_active()) {
+    backup.keep(std::exchange(weakly_read_, {}));
+    for (const SlotLog::Page& page : pages) backup.keep(page.overwritten);
+  }
   const std::lock_guard lock{collector_.mutex_};
   std::ranges::move(pages, std::back_inserter(collector_.pages_));
 }

@@ -4,19 +4,19 @@
 // young object that dies is never counted, listed or visited (Shahriyar et al., OOPSLA 2013; Zhao,
 // Blackburn and McKinley, PLDI 2022).
 //
-// A stop does the increments (increments.hpp). The decrements follow on a thread of their own while
+// A stop does the increments (increments.hpp). The decrements follow on a collector thread while
 // the mutators run: they reach only counts, which mutators ignore, and objects that were dead at
-// the stop. A backup trace recounts from nothing, which takes cycles and stuck counts, and slides
-// the heap if it is too fragmented.
+// the stop. So does the backup trace, which takes cycles and stuck counts (backup_trace.hpp). When
+// that is not enough, a stop recounts from nothing, and slides the heap if it is too fragmented.
 
+#include <atomic>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 #include "collectors/parts/counting/slot_log.hpp"
 #include "collectors/parts/immix_allocator.hpp"
 #include "collectors/parts/sliding_compactor.hpp"
-#include "collectors/rc_immix/increments.hpp"
+#include "collectors/rc_immix/backup_trace.hpp"
 #include "collectors/rc_immix/pacer.hpp"
 
 namespace gclab {
@@ -25,40 +25,50 @@ class RcImmix : public Collector {
  public:
   static CollectorInfo info() {
     return {.name = "rc-immix",
-            .summary = "Coalesced counts on blocks and lines, lazy decrements and a backup trace",
-            .traits = {.moves = true},
+            .summary =
+                "Coalesced counts on blocks and lines, with concurrent decrements and backup trace",
+            .traits = {.moves = true, .concurrent = true},
             .options = {Setting::choice("decrements", {"lazy", "eager"},
-                                        "On a thread beside the mutators, or in the stop")}};
+                                        "On a thread beside the mutators, or in the stop"),
+                        Setting::choice("backup-trace", {"concurrent", "stopped"},
+                                        "Marking beside the mutators, or recounting in a stop")},
+            .adjust_traits = [](Traits& traits, const Settings& options) {
+              traits.concurrent = options.choice("backup-trace") == "concurrent";
+            }};
   }
 
   RcImmix(Heap& heap, const Settings& options);
 
-  class Local : public ImmixLocal {
+  class Local : public WithSlotLog<ImmixLocal> {
    public:
     Local(RcImmix& collector, Thread& thread)
-        : ImmixLocal(collector.space_), collector_(collector), barrier_(collector.log_, thread) {}
+        : WithSlotLog(collector.log_, thread, collector.space_), collector_(collector) {}
 
     Address allocate_slow(Bytes size) override {
       return collector_.space_.used() > collector_.stop_at_ ? Address{}
                                                             : ImmixLocal::allocate_slow(size);
     }
-    [[gnu::always_inline]] void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
-      barrier_.before_store(holder, slot);
-      slot.store(value);
+    ObjectRef load_weak(Slot& slot) override {
+      const ObjectRef target = slot.load();
+      if (collector_.backup_.is_active() && target) keep(target);
+      return target;
     }
-    bool compare_and_swap(ObjectRef holder, Slot& slot, ObjectRef expected,
-                          ObjectRef value) override {
-      barrier_.before_store(holder, slot);
-      return slot.compare_and_swap(expected, value);
-    }
+    ObjectRef load_weak_handle(Slot& slot) override { return Local::load_weak(slot); }
     void flush() override;
 
    private:
+    void keep(ObjectRef target);
+
     RcImmix& collector_;
-    SlotLog::Local barrier_;
+    /// For the backup trace: what this thread has read from weak slots.
+    std::vector<ObjectRef> weakly_read_;
   };
 
-  /// Says `young` if it has only counted.
+  /// Asks for a stop, and for a backup trace to begin there.
+  void begin_cycle() override;
+  /// Only the decrements: a backup trace goes on across stops.
+  void finish_cycle(StoppedWorld& world) override;
+  /// Says `young` if it has only counted, and `other` if it has also ended a concurrent trace.
   CollectionKind collect(StoppedWorld& world, CollectionKind kind) override;
 
   std::vector<SpaceUsage> usage() const override { return {space_.usage()}; }
@@ -69,28 +79,36 @@ class RcImmix : public Collector {
   std::vector<std::uint8_t> heap_map() const override { return space_.heap_map(); }
 
  private:
-  struct Decrements;
   using Targets = std::vector<std::vector<ObjectRef>>;
 
-  void count_changes(StoppedWorld& world, Bytes allocated);
-  void trace_as_backup(StoppedWorld& world, Bytes allocated);
+  CollectionKind count_changes(StoppedWorld& world, Bytes allocated);
+  void end_backup_trace(StoppedWorld& world);
+  /// The work between this stop and the next.
+  Steps decrement_and_trace();
+  Steps decrement();
+  void finish_decrements();
+
+  void recount(StoppedWorld& world, Bytes allocated);
   void compact(StoppedWorld& world);
   /// Counts from the roots, the weak slots and `pages`, and decides nothing about references.
   IncrementTotals increment(StoppedWorld& world, const SlotLog::Pages& pages);
-  void decrement(const Targets& targets);
-  void await_decrements();
 
   SlotLog::Pages take_log();
   void void_all_counts();
   void forget_uncounted_objects();
   void sweep(StoppedWorld& world);
   Bytes room() const { return space_.range().size() - space_.used(); }
+  Bytes uncounted() const { return space_.range().size() - counted_bytes_; }
+  bool is_starved(const StoppedWorld& world, Bytes allocated) const {
+    return world.wanted() != Bytes{} && pacer_.is_starved(allocated);
+  }
 
   Heap& heap_;
   const bool is_lazy_;
   Executor one_worker_;
   SlotLog log_;
   LineCounts lines_;
+  BackupTrace backup_;
   SlidingCompactor compactor_;
   ImmixSpace space_;
   RcImmixPacer pacer_;
@@ -98,16 +116,20 @@ class RcImmix : public Collector {
   Bytes stop_at_;
   CountParity parity_;
   std::vector<ObjectRef> rooted_;
-  Bytes allocated_before_;
+  Bytes allocated_before_, counted_during_trace_;
+  std::atomic<bool> trace_is_wanted_{false};
+  /// A concurrent trace leaves the counts that its dead objects held on live ones.
+  bool counts_may_be_high_ = false;
   CountingWork work_;
   CountingTotals totals_;
 
   std::mutex mutex_;
   SlotLog::Pages pages_;
 
-  /// While it runs, the counts of objects and lines and these two belong to `decrementer_`.
+  /// While this is set, the counts of objects and lines and these three belong to the cycle.
+  bool is_decrementing_ = false;
+  Targets to_decrement_;
   Bytes counted_bytes_, last_freed_;
-  std::jthread decrementer_;
 };
 
 }  // namespace gclab

@@ -176,7 +176,7 @@ void RefcountDeferred::Local::flush() {
   end_step();
   new_objects_.resize(next_new_ - new_objects_.data());
   next_new_ = end_of_room_ = nullptr;
-  Changes changes{&thread_, std::exchange(new_objects_, {}), barrier_.take()};
+  Changes changes{&thread_, std::exchange(new_objects_, {}), take_log()};
   if (!changes.new_objects.empty() || !changes.pages.empty()) {
     const std::lock_guard lock{collector_.mutex_};
     collector_.changes_.push_back(std::move(changes));

@@ -45,27 +45,16 @@ class RefcountDeferred : private DeferredLog, public FreeListCounting {
 
   RefcountDeferred(Heap& heap, const Settings& options);
 
-  class Local : public FreeListCounting::Local {
+  class Local : public WithSlotLog<FreeListCounting::Local> {
    public:
     Local(RefcountDeferred& collector, Thread& thread)
-        : FreeListCounting::Local(collector, thread),
-          collector_(collector),
-          barrier_(collector.log, thread) {}
+        : WithSlotLog(collector.log, thread, collector, thread), collector_(collector) {}
 
     [[gnu::always_inline]] void on_new(ObjectRef object) override {
       if (next_new_ == end_of_room_) [[unlikely]] {
         grow_list();
       }
       *next_new_++ = object;
-    }
-    [[gnu::always_inline]] void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
-      barrier_.before_store(holder, slot);
-      slot.store(value);
-    }
-    bool compare_and_swap(ObjectRef holder, Slot& slot, ObjectRef expected,
-                          ObjectRef value) override {
-      barrier_.before_store(holder, slot);
-      return slot.compare_and_swap(expected, value);
     }
     void flush() override;
 
@@ -77,7 +66,6 @@ class RefcountDeferred : private DeferredLog, public FreeListCounting {
     /// Filled up to `next_new_`, by hand because GCC does not inline push_back in a workload.
     std::vector<ObjectRef> new_objects_;
     ObjectRef *next_new_ = nullptr, *end_of_room_ = nullptr;
-    SlotLog::Local barrier_;
   };
 
   /// Says `young` if it has only brought the counts up to date.

@@ -90,7 +90,7 @@ void ConcurrentTrace::reach(std::span<Slot> slots) {
   std::unique_lock lock{mutex_};
   std::unique_ptr<Marker> marker = take_marker();
   lock.unlock();
-  for (Slot& slot : slots) marker->reach(slot);
+  marker->reach(slots);
   bring_back(std::move(marker));
 }
 

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -19,8 +20,8 @@ class Marker {
 
   /// Marks or moves one object, and returns where it is. Scanning it is left to the caller.
   virtual ObjectRef mark(ObjectRef object) = 0;
-  /// Marks the slot's target, updates the slot, and will scan the target.
-  virtual void reach(Slot& slot) = 0;
+  /// Marks the targets, updates the slots, and will scan the targets.
+  virtual void reach(std::span<Slot> slots) = 0;
   virtual void accept(const Packet& packet) = 0;
   virtual std::optional<Packet> split() = 0;
   virtual bool is_idle() const = 0;
@@ -40,7 +41,7 @@ class Marking {
   /// As Tracer::survivor. Any thread may call it.
   virtual ObjectRef survivor(ObjectRef object) const = 0;
   /// The markers made from now on mark what only finalizers will see.
-  virtual void seal() = 0;
+  virtual void seal() {}
 };
 
 /// `Policy` is that of a Trace. Its Visitor also has `Bytes marked()`, the total so far.
@@ -54,7 +55,10 @@ class MarkerFor final : public Marker {
     worker_.visitor().Policy::Visitor::template visit<true>(slot, object);
     return slot.get();
   }
-  void reach(Slot& slot) override { worker_.template reach<true>(slot); }
+  void reach(std::span<Slot> slots) override {
+    for (Slot& slot : slots) worker_.template reach<true>(slot);
+    worker_.visitor().publish();
+  }
   void accept(const Packet& packet) override { worker_.accept(packet); }
   std::optional<Packet> split() override { return worker_.split(); }
   bool is_idle() const override { return worker_.is_idle(); }
@@ -64,8 +68,9 @@ class MarkerFor final : public Marker {
     const Bytes enough = worker_.visitor().marked() + 512_B * slots;
     for (std::size_t done = 0; done < slots && !is_idle(); done += between_looks) {
       worker_.template scan_some<true>(std::min(slots, between_looks));
-      if (worker_.visitor().marked() >= enough) return;
+      if (worker_.visitor().marked() >= enough) break;
     }
+    worker_.visitor().publish();
   }
 
  private:

@@ -64,6 +64,11 @@ class Cascade {
 
   /// Takes a count from each, and frees all that dies of it.
   void drop(std::span<const ObjectRef> objects, Counts auto& counts) {
+    begin_drop(objects, counts);
+    finish(counts);
+  }
+  /// The same, but the freeing is left to `free_piece`.
+  void begin_drop(std::span<const ObjectRef> objects, Counts auto& counts) {
     constexpr std::size_t prefetch_distance = 8;
     for (std::size_t i = 0; i < objects.size(); ++i) {
       if (i + prefetch_distance < objects.size()) {
@@ -71,7 +76,6 @@ class Cascade {
       }
       if (counts.decrement(objects[i])) add(objects[i]);
     }
-    finish(counts);
   }
 
   [[gnu::noinline, gnu::flatten]] void free_piece(Counts auto& counts) {

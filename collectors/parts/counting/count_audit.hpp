@@ -21,6 +21,9 @@ class CountAudit {
     targets_.insert(targets_.end(), targets.begin(), targets.end());
   }
 
+  /// For after a trace that has freed objects, and left the counts that they held.
+  void allow_excess() { allows_excess_ = true; }
+
   /// A count of `stuck` or more stands for any number. Throws BrokenInvariant.
   void check(const StoppedWorld& world, std::uint64_t stuck = CountWord::stuck) {
     std::ranges::sort(targets_);
@@ -29,7 +32,7 @@ class CountAudit {
       const std::size_t references = std::ranges::equal_range(targets_, object).size();
       const std::uint64_t count = reference_count(object);
       matched += references;
-      if (count == references || count >= stuck) return;
+      if (count == references || count >= stuck || (allows_excess_ && count > references)) return;
       throw BrokenInvariant{"an object has a count of " + std::to_string(count) + ", but " +
                                 std::to_string(references) + " counted references",
                             object};
@@ -39,6 +42,7 @@ class CountAudit {
 
  private:
   std::vector<ObjectRef> targets_;
+  bool allows_excess_ = false;
 };
 
 /// Calls `visit(Slot&)` for each root, and for each of the runtime's weak slots.

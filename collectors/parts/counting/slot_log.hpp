@@ -78,4 +78,28 @@ class SlotLog {
   std::atomic<std::size_t> pages_in_use_{0};
 };
 
+/// A collector's Local whose stores are logged.
+template <class Base>
+class WithSlotLog : public Base {
+ public:
+  WithSlotLog(SlotLog& log, Thread& thread, auto&... for_base)
+      : Base(for_base...), barrier_(log, thread) {}
+
+  [[gnu::always_inline]] void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
+    barrier_.before_store(holder, slot);
+    slot.store(value);
+  }
+  bool compare_and_swap(ObjectRef holder, Slot& slot, ObjectRef expected,
+                        ObjectRef value) override {
+    barrier_.before_store(holder, slot);
+    return slot.compare_and_swap(expected, value);
+  }
+
+ protected:
+  SlotLog::Pages take_log() { return barrier_.take(); }
+
+ private:
+  SlotLog::Local barrier_;
+};
+
 }  // namespace gclab
