@@ -66,6 +66,28 @@ bool CycleRunner::resume() {
   return true;
 }
 
+void CycleRunner::help() {
+  const std::uint64_t done = pieces_done_;
+  if (!spin_briefly(
+          [&] { return do_piece() || pieces_done_ != done || state_ != State::running; })) {
+    std::this_thread::yield();
+  }
+}
+
+void CycleRunner::stall(Thread& thread, Stall::Kind kind, const std::function<bool()>& is_over) {
+  Clock::time_point start = Clock::now();
+  do {
+    help();
+    if (state_ == State::needs_stop) heap_.request_cycle_stop(&thread);
+    if (thread.has_requests()) {
+      heap_.recorder().add_stall(kind, thread.id(), start);
+      thread.pass_safepoint();
+      start = Clock::now();
+    }
+  } while (!is_over());
+  heap_.recorder().add_stall(kind, thread.id(), start);
+}
+
 void CycleRunner::phase(std::string_view name) {
   end_concurrent_phase();
   phase_ = name;

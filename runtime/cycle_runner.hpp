@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -48,6 +49,12 @@ class CycleRunner {
   Duration time_spent() const { return Duration{time_spent_}; }
   /// How many things a piece should deal with: in an interleaved heap, just one.
   std::size_t piece_length(std::size_t usual) const;
+
+  /// Does a piece or, if there is none, lets the thread that has the work get on with it.
+  void help();
+  /// Helps, and makes the stops that are needed, until `is_over`. That is asked after each piece,
+  /// and is the last thing done. The time counts as stalls, which end at each safepoint.
+  void stall(Thread& thread, Stall::Kind kind, const std::function<bool()>& is_over);
 
   /// What an interleaved heap does at each checkpoint.
   void interleave(Thread& thread);

@@ -66,13 +66,19 @@ void Finalizers::attach_to(Thread& thread, ObjectRef object, Method method) {
 }
 
 /// Finalizable garbage must not fill the heap, or a finalizer that allocates would find no room. So
-/// with each eighth of the heap that becomes finalizable, the program waits for the backlog and
-/// sees to it that there is a collection.
+/// with each eighth of the heap that becomes finalizable, the program waits for a cycle under way
+/// and for the backlog, and sees to it that there is a collection.
 void Finalizers::keep_pace(Thread& thread, Bytes attached) {
   if (mode_ != Finalization::on_thread || FinalizerBacklog::is_finalizing) return;
   const Bytes step = heap_.config().size / 8;
   const Bytes before{bytes_attached_.fetch_add(attached.count)};
   if (before / step == (before + attached) / step) return;
+  if (CycleRunner& cycles = heap_.cycles(); cycles.state() != CycleRunner::State::idle) {
+    const std::uint64_t finished = cycles.cycles_finished();
+    cycles.stall(thread, Stall::Kind::assist, [&] {
+      return cycles.state() == CycleRunner::State::idle || cycles.cycles_finished() != finished;
+    });
+  }
   heap_.await_finalizer_thread(thread);
   if (heap_.traits().concurrent) {
     heap_.collector().begin_cycle();

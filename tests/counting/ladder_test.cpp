@@ -1,6 +1,7 @@
 #include <thread>
 #include <vector>
 
+#include "runtime/jvm/references.hpp"
 #include "tests/counting/fixture.hpp"
 
 namespace gclab {
@@ -217,6 +218,35 @@ TEST_P(RcImmixRung, AStuckCountWaitsForTheBackupTrace) {
   count_only();
   EXPECT_EQ(unreclaimed(), size_of<Link>);
   EXPECT_EQ(collect(), 0_B);
+}
+
+TEST_P(RcImmixRung, TheConcurrentTraceFreesCyclesAndKeepsWhatTheMutatorHides) {
+  M& mutator = start(4_MiB);
+  CycleRunner& cycles = heap_->cycles();
+  {
+    // Without its thread, the trace advances only when this one helps.
+    const SafeRegion region{mutator};
+    cycles.shut_down();
+  }
+  const Root holder{mutator, make<Link>(mutator, make_ring(mutator, 100))};
+  const Root read{mutator, make_weak(mutator, make_ring(mutator, 10))};
+  const Root unread{mutator, make_weak(mutator, make_ring(mutator, 1000))};
+  heap_->collector().begin_cycle();
+  mutator.poll();
+  ASSERT_EQ(cycles.state(), CycleRunner::State::running);
+
+  const Root young{
+      mutator, make<Link>(mutator, mutator.load(holder, &Link::next), referent_of(mutator, read))};
+  mutator.store(holder, &Link::next, nullptr);
+  cycles.stall(mutator, Stall::Kind::assist, [&] { return counter("cycle_detections") == 1; });
+
+  verify();
+  EXPECT_FALSE(is_cleared(read));
+  EXPECT_TRUE(is_cleared(unread));
+  EXPECT_EQ(counter("bytes_freed_by_backup_trace"), (size_of<Link> * 1000).count);
+  for (const Pause& pause : heap_->recorder().timeline().pauses) {
+    EXPECT_NE(pause.kind, CollectionKind::full);
+  }
 }
 
 TEST_P(RcImmixRung, SurvivorsOnEveryLineAreSlidTogether) {

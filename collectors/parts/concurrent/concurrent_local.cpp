@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "safepoint/delicate_point.hpp"
 
@@ -59,8 +60,8 @@ ObjectRef ConcurrentImmix::Local::load_weak_handle(Slot& slot) {
   if (known && (known.header().word & CycleMarks::revived) == 0) return known;
   if (const ReferenceProcessor& references = thread_.heap().references(); references.may_revive()) {
     const Clock::time_point start = Clock::now();
-    while (references.may_revive()) help();
-    end_stall(Stall::Kind::assist, start);
+    while (references.may_revive()) collector_.cycles_.help();
+    end_assist(start);
   }
   const ObjectRef survivor = trace.survivor(target);
   slot.compare_and_swap(target, survivor);
@@ -91,7 +92,7 @@ void ConcurrentImmix::Local::assist() {
   // Choosing blocks and sweeping them are quick, and need no plan: so many pieces for each block.
   constexpr std::uint64_t pieces_outside_marking = 4;
 
-  const CycleRunner& cycles = collector_.cycles_;
+  CycleRunner& cycles = collector_.cycles_;
   const std::uint64_t cycle = cycles.cycles_finished();
   const std::uint64_t done = cycles.pieces_done();
   const std::uint64_t due = is_marking() ? collector_.pacer_.pieces_due(collector_.space_.room())
@@ -107,9 +108,9 @@ void ConcurrentImmix::Local::assist() {
              (!thread_.heap().config().is_repeatable() && Clock::now() - start > longest);
     };
     do {
-      help();
+      cycles.help();
     } while (is_behind() && !must_go_on());
-    end_stall(Stall::Kind::assist, start);
+    end_assist(start);
   }
   pieces_at_last_block_ = cycles.pieces_done();
 }
@@ -117,47 +118,33 @@ void ConcurrentImmix::Local::assist() {
 Address ConcurrentImmix::Local::allocate_stalling(Bytes size) {
   // The first may have taken its snapshot already, and the second may only make room to evacuate.
   constexpr std::uint64_t most_cycles = 4;
-  const CycleRunner& cycles = collector_.cycles_;
+  CycleRunner& cycles = collector_.cycles_;
   const std::uint64_t last_cycle = cycles.cycles_finished() + most_cycles;
-  if (size > collector_.space_.range().size()) return {};
+  const auto has_lost = [&] {
+    return collector_.pacer_.has_given_up() || cycles.cycles_finished() >= last_cycle;
+  };
+  if (size > collector_.space_.range().size() || has_lost()) return {};
 
-  Clock::time_point start = Clock::now();
+  ++collector_.allocation_stalls_;
   Address address;
-  while (!address && !collector_.pacer_.has_given_up() && cycles.cycles_finished() < last_cycle) {
-    if (cycles.state() == CycleRunner::State::idle) {
-      collector_.largest_stalled_ = std::max(collector_.largest_stalled_.load(), size.count);
-      collector_.start_cycle(true);
-    }
-    help();
-    if (cycles.state() == CycleRunner::State::needs_stop)
-      thread_.heap().request_cycle_stop(&thread_);
-    if (thread_.has_requests()) {
-      end_stall(Stall::Kind::allocation, start);
-      thread_.pass_safepoint();
-      start = Clock::now();
-    }
+  std::uint64_t cycles_seen = cycles.cycles_finished();
+  cycles.stall(thread_, Stall::Kind::allocation, [&] {
+    const std::uint64_t before = std::exchange(cycles_seen, cycles.cycles_finished());
     // A long run of blocks takes too long to look for after each piece.
-    const bool is_worth_trying =
-        size > block_size ? cycles.state() == CycleRunner::State::idle : !is_marking();
-    if (is_worth_trying) address = ImmixLocal::allocate_slow(size);
-  }
-  end_stall(Stall::Kind::allocation, start);
+    if (cycles_seen != before || (size <= block_size && !is_marking()))
+      address = ImmixLocal::allocate_slow(size);
+    if (address || has_lost()) return true;
+    if (size.count > collector_.largest_stalled_) collector_.largest_stalled_ = size.count;
+    collector_.start_cycle(true);
+    return false;
+  });
+  collector_.largest_stalled_ = 0;
   return address;
 }
 
-void ConcurrentImmix::Local::help() {
-  CycleRunner& cycles = collector_.cycles_;
-  const std::uint64_t done = cycles.pieces_done();
-  const auto has_moved_on = [&] {
-    return cycles.do_piece() || cycles.pieces_done() != done ||
-           cycles.state() != CycleRunner::State::running;
-  };
-  if (!spin_briefly(has_moved_on)) std::this_thread::yield();
-}
-
-void ConcurrentImmix::Local::end_stall(Stall::Kind kind, Clock::time_point start) const {
-  ++(kind == Stall::Kind::assist ? collector_.assists_ : collector_.allocation_stalls_);
-  thread_.heap().recorder().add_stall(kind, thread_.id(), start);
+void ConcurrentImmix::Local::end_assist(Clock::time_point start) const {
+  ++collector_.assists_;
+  thread_.heap().recorder().add_stall(Stall::Kind::assist, thread_.id(), start);
 }
 
 }  // namespace gclab

@@ -58,9 +58,7 @@ class ConcurrentImmix::Local : public ImmixLocal {
   /// A soft or weak referent, once the trace is sealed.
   ObjectRef surviving_referent(const Slot& slot) const;
   void assist();
-  /// Does a piece or, if there is none, lets the thread that has the work get on with it.
-  void help();
-  void end_stall(Stall::Kind kind, Clock::time_point start) const;
+  void end_assist(Clock::time_point start) const;
 
   std::uint64_t new_bits_ = 0;
   CycleMarks marks_;
