@@ -119,7 +119,7 @@ void find_unexplained_tails(const Study& study, std::span<const Service> service
   }
   if (cases.empty()) return;
   findings.push_back(
-      fmt::format("No recorded pause or stall explains the latency of {} on {}; the mutators may "
+      fmt::format("No recorded pause or stall explains some tails of {}, on {}; the mutators may "
                   "have lacked a core, or the rate may be too high.",
                   listed(systems), cases_text(study, cases)));
 }
@@ -183,8 +183,8 @@ Table latency_table(const Study& study) {
       &metrics::median_latency,        &metrics::high_latency,
       &metrics::tail_latency,          &metrics::median_serving_pause,
       &metrics::tail_serving_pause,    &metrics::longest_serving_pause,
-      &metrics::longest_serving_stall, &metrics::paused_share,
-      &metrics::stalled_share,         &metrics::gc_cpu_share};
+      &metrics::longest_serving_stall, &metrics::stalled_share,
+      &metrics::gc_cpu_share};
   TableRow columns;
   for (const Metric* metric : shown) columns.push_back(metric->label());
   return cell_table(study, columns, [](const Case& one, const Cell& cell) {

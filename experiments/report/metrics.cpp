@@ -166,14 +166,6 @@ const Metric metrics::longest_serving_stall{
     "longest stall", "ms", Metric::Kind::delay,
     [](const Case&, const Cell& cell) { return pooled_value(cell, cell.serving_stalls.max()); }};
 
-const Metric metrics::paused_share{
-    "paused", "% of time", Metric::Kind::share, [](const Case&, const Cell& cell) {
-      return mean_over(cell, [](const Iteration& run) {
-        const Timeline serving = while_serving(run.timeline);
-        return percent_of(summarize(serving).pause_total, serving.length);
-      });
-    }};
-
 const Metric metrics::stalled_share{
     "stalled", "% of time", Metric::Kind::share,
     [](const Case&, const Cell& cell) -> std::optional<Estimate> {

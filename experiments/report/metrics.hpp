@@ -41,7 +41,7 @@ extern const Metric peak_heap, leaked, longest_interruption, tail_pause, tail_in
 extern const Metric median_latency, high_latency, tail_latency;
 /// These cover only the time in which requests were served.
 extern const Metric median_serving_pause, tail_serving_pause, longest_serving_pause;
-extern const Metric longest_serving_stall, paused_share, stalled_share;
+extern const Metric longest_serving_stall, stalled_share;
 /// Unlike `cpu_time`, this is not swamped by a server that spins until the next request.
 extern const Metric gc_cpu_share;
 /// For logarithmic axes, these are never less than 1 KiB and 1 µs.

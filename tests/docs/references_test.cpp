@@ -106,7 +106,7 @@ TEST(Manual, MentionsEveryFlagCollectorAndWorkload) {
   for (const std::string& command :
        matches(output_of({"--help"}), std::regex{R"(\n  ([a-z]+)  )"})) {
     for (const std::string& flag : flags_of(command)) {
-      EXPECT_NE(text.find(flag), std::string::npos) << command << ' ' << flag;
+      EXPECT_TRUE(text.find(flag) != std::string::npos) << command << ' ' << flag;
     }
   }
   const std::regex listed{R"(\n  ([a-z][\w:-]*)(?::| \()[ \d])"};

@@ -24,9 +24,12 @@ function plotSpikes({ points, drawingContext: canvas, plotArea, color, dygraph }
   }
 }
 
-/** @param {PlotterEvent} event */
-function plotRings({ points, drawingContext: canvas, color }) {
-  canvas.strokeStyle = color;
+/**
+ * Grey, or thousands of them would merge with the pauses.
+ * @param {PlotterEvent} event
+ */
+function plotRings({ points, drawingContext: canvas }) {
+  canvas.strokeStyle = "#999";
   for (const point of points.filter(({ yval }) => yval !== null)) {
     canvas.beginPath();
     canvas.arc(point.canvasx, point.canvasy, 2, 0, 2 * Math.PI);

@@ -155,10 +155,9 @@ TEST_F(Report, TellsShortPausesFromLowLatency) {
 TEST_F(Report, BlamesNoStallForALatencyThatNoneExplains) {
   Invocation run = tracing("immix", 1s, "server");
   run.iteration.timeline.latencies.assign(1000, 30ms);
-  EXPECT_THAT(
-      report({results("suite", {run})}),
-      AllOf(Contains(StartsWith("No recorded pause or stall explains the latency of immix")),
-            Not(Contains(StartsWith("Stalls")))));
+  EXPECT_THAT(report({results("suite", {run})}),
+              AllOf(Contains(StartsWith("No recorded pause or stall explains some tails of immix")),
+                    Not(Contains(StartsWith("Stalls")))));
 }
 
 TEST_F(Report, NamesThoseThatShareALead) {
