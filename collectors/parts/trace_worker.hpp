@@ -35,6 +35,7 @@ class alignas(64) TraceWorker {
   Visitor& visitor() { return visitor_; }
   /// Slots to scan. Sources of roots append to it.
   std::vector<std::span<Slot>>& runs() { return runs_; }
+  std::size_t backlog() const { return depth_ + runs_.size(); }
   bool is_idle() const { return depth_ == 0 && runs_.empty() && queued_ == dequeued_; }
 
   /// Visits about `budget` slots, or until it is idle.

@@ -27,7 +27,7 @@ void ConcurrentTrace::Shader::flush() {
 }
 
 void ConcurrentTrace::publish() {
-  has_spare_work_ = !ready_.empty() || !shaded_.empty();
+  has_spare_work_ = !ready_.empty() || !packets_.empty() || !shaded_.empty();
   has_work_ = has_spare_work_ || borrowed_ != 0;
 }
 
@@ -42,15 +42,14 @@ std::unique_ptr<Marker> ConcurrentTrace::take_marker() {
 }
 
 void ConcurrentTrace::bring_back(std::unique_ptr<Marker> marker) {
+  // Also leaves a packet for a thread that comes while this marker is borrowed again.
+  const bool sheds = !has_spare_work_ || marker->backlog() > longest_backlog;
+  std::optional<Packet> packet = sheds ? marker->split() : std::nullopt;
+
   const std::lock_guard lock{mutex_};
+  if (packet) packets_.push_back(std::move(*packet));
   reached_.insert(reached_.end(), marker->reached.begin(), marker->reached.end());
   marker->reached.clear();
-  // Leaves a second marker with work, for a thread that comes while this one is borrowed again.
-  if (const std::optional<Packet> half = ready_.empty() ? marker->split() : std::nullopt) {
-    ready_.push_back(take_marker());
-    ready_.back()->accept(*half);
-    --borrowed_;
-  }
   (marker->is_idle() ? idle_ : ready_).push_back(std::move(marker));
   --borrowed_;
   publish();
@@ -61,6 +60,11 @@ bool ConcurrentTrace::do_piece() {
   std::unique_lock lock{mutex_};
   if (!has_spare_work_) return false;
   std::unique_ptr<Marker> marker = take_marker();
+  Packet packet;
+  if (marker->is_idle() && !packets_.empty()) {
+    packet = std::move(packets_.back());
+    packets_.pop_back();
+  }
   const std::vector<ObjectRef> shaded(shaded_.end() - std::min(shaded_.size(), piece_length()),
                                       shaded_.end());
   shaded_.resize(shaded_.size() - shaded.size());
@@ -68,6 +72,7 @@ bool ConcurrentTrace::do_piece() {
   lock.unlock();
 
   delicate_point();
+  marker->accept(packet);
   scan_shaded(*marker, shaded);
   marker->scan_some(cycles_.piece_length(slots_in_piece));
   bring_back(std::move(marker));
@@ -98,17 +103,18 @@ Steps ConcurrentTrace::closing(const Observer* on_reached) {
   {
     const std::lock_guard lock{mutex_};
     notes_reached_ = on_reached != nullptr;
+    if (!notes_reached_) reached_.clear();
   }
   if (has_work_) co_yield *this;
-  std::vector<ObjectRef> reached;
+  if (on_reached == nullptr) co_return;
+  std::deque<ObjectRef> reached;
   {
     const std::lock_guard lock{mutex_};
     reached.swap(reached_);
   }
-  if (on_reached == nullptr) co_return;
   PieceCounter piece{piece_length()};
-  for (const ObjectRef object : reached) {
-    (*on_reached)(object);
+  for (; !reached.empty(); reached.pop_front()) {
+    (*on_reached)(reached.front());
     if (piece.is_over()) co_yield Need::nothing;
   }
 }

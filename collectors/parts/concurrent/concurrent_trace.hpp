@@ -1,12 +1,14 @@
 #pragma once
 
-// A transitive closure beside the mutators. Its work lies in markers. A thread borrows one for a
-// piece and brings it back, so that a mutator can assist for microseconds and leave nothing behind.
+// A transitive closure beside the mutators. Its work lies in markers and packets. A thread borrows
+// one for a piece and brings it back, so that a mutator can assist for microseconds and leave
+// nothing behind.
 //
 // Mutators add to the trace through a Shader. It is complete once it has no work in a stop, where
 // every Shader has been flushed; it is then sealed.
 
 #include <atomic>
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -46,6 +48,8 @@ class ConcurrentTrace final : public Tracer, private SharedWork {
  private:
   /// Either takes about ten microseconds if it misses the cache.
   static constexpr std::size_t slots_in_piece = 1024, objects_in_piece = 256;
+  /// Beyond this a marker sheds packets, since growing or freeing a long stack takes milliseconds.
+  static constexpr std::size_t longest_backlog = 8192;
 
   bool do_piece() override;
   bool is_done() const override { return !has_work_; }
@@ -66,9 +70,10 @@ class ConcurrentTrace final : public Tracer, private SharedWork {
   std::atomic<bool> has_spare_work_{false};
   SpinLock mutex_;
   std::vector<std::unique_ptr<Marker>> ready_, idle_;
+  std::deque<Packet> packets_;
   int borrowed_ = 0;
   /// Both hold the addresses from before the trace. The shaded objects are marked, and not scanned.
-  std::vector<ObjectRef> shaded_, reached_;
+  std::deque<ObjectRef> shaded_, reached_;
   bool notes_reached_ = false;
 };
 

@@ -25,6 +25,8 @@ class Marker {
   virtual void accept(const Packet& packet) = 0;
   virtual std::optional<Packet> split() = 0;
   virtual bool is_idle() const = 0;
+  /// The objects and runs that wait to be scanned.
+  virtual std::size_t backlog() const = 0;
   /// Visits about so many slots; fewer if their objects are large.
   virtual void scan_some(std::size_t slots) = 0;
 
@@ -62,6 +64,7 @@ class MarkerFor final : public Marker {
   void accept(const Packet& packet) override { worker_.accept(packet); }
   std::optional<Packet> split() override { return worker_.split(); }
   bool is_idle() const override { return worker_.is_idle(); }
+  std::size_t backlog() const override { return worker_.backlog(); }
 
   void scan_some(std::size_t slots) override {
     constexpr std::size_t between_looks = 256;
