@@ -58,6 +58,59 @@ class Evacuation {
 
     template <bool Shared>
     ObjectRef visit(Slot& slot, ObjectRef target) {
+      const ObjectRef grey = evacuate<Shared>(slot, target);
+      // Looking at every object would slow other shapes, and a long list is found soon enough.
+      constexpr unsigned between_looks = 31;
+      if (--until_look_ != 0) [[likely]] {
+        return grey;
+      }
+      until_look_ = between_looks;
+      return follow_list<Shared>(grey, target);
+    }
+
+   private:
+    /// The prefetch queue deals lists out like cards, and a mutator would then miss the cache at
+    /// each link. So a list that lay together is copied together. Returns what is left to scan.
+    template <bool Shared>
+    [[gnu::noinline]] ObjectRef follow_list(ObjectRef grey, ObjectRef target) {
+      while (grey && is_link_with_neighbours(grey, target)) {
+        ObjectRef next;
+        for (Slot& field : fields_of(grey)) {
+          const ObjectRef child = field.get();
+          if (ignores(child)) continue;
+          if (const ObjectRef copy = evacuate<Shared>(field, child)) {
+            next = copy;
+            target = child;
+          }
+        }
+        grey = next;
+      }
+      return grey;
+    }
+
+    static std::span<Slot> fields_of(ObjectRef object) {
+      const ReferenceRun run = object.layout().first_run;
+      return {(object.address() + Bytes{run.offset}).as<Slot>(), run.count};
+    }
+
+    /// Whether all that `copy` leads to lies beside its `original`, and at most one of those leads
+    /// on.
+    bool is_link_with_neighbours(ObjectRef copy, ObjectRef original) const {
+      constexpr std::uint32_t near_words = 32;
+      const Layout& layout = copy.layout();
+      if (layout.element_size != 0 || !layout.more_runs.empty()) return false;
+      int leading_on = 0;
+      for (const Slot& field : fields_of(copy)) {
+        const ObjectRef child = field.get();
+        if (ignores(child)) continue;
+        if (child.bits() - original.bits() + near_words > 2 * near_words) return false;
+        leading_on += child.layout().has_references ? 1 : 0;
+      }
+      return leading_on <= 1;
+    }
+
+    template <bool Shared>
+    [[gnu::always_inline]] ObjectRef evacuate(Slot& slot, ObjectRef target) {
       Header header = read_header<Shared>(target);
       if (is_forwarded(header) || !claim_for_copying<Shared>(target, header)) {
         update(slot, forwardee(header));
@@ -76,12 +129,12 @@ class Evacuation {
       return layout.has_references ? copy : ObjectRef{};
     }
 
-   private:
     void update(Slot& slot, ObjectRef copy) {
       slot.set(copy);
       copier_.on_updated(slot, copy);
     }
 
+    unsigned until_look_ = 1;
     Condemned condemned_;
     typename Plan::Copier copier_;
     Evacuation& evacuation_;
