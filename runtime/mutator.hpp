@@ -168,7 +168,7 @@ class BasicMutator final : public Thread {
     return *(object + Bytes{detail::reference_offsets<T>[index]}).template as<Slot>();
   }
 
-  static Slot& element(const Pointer auto& array, std::size_t index) {
+  [[gnu::always_inline]] static Slot& element(const Pointer auto& array, std::size_t index) {
     if constexpr (checked) invariant(index < array->length, "an index lies inside its array");
     return (*array)[index].raw();
   }

@@ -7,8 +7,7 @@
 namespace gclab {
 namespace {
 
-/// Address space only: a page becomes resident when the stack first reaches it.
-constexpr Bytes shadow_stack_size = 16_MiB;
+constexpr Bytes shadow_stack_size{ShadowStack::capacity * sizeof(Slot)};
 constexpr Bytes shadow_stack_guard = 64_KiB;
 
 }  // namespace

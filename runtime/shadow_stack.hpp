@@ -10,6 +10,10 @@ namespace gclab {
 /// nothing: a guard page ends it, far beyond what a native stack has frames for.
 class ShadowStack {
  public:
+  /// In slots. It takes address space only: a page becomes resident when the stack first reaches
+  /// it.
+  static constexpr std::size_t capacity = std::size_t{1} << 22;
+
   ShadowStack();
   ~ShadowStack();
   ShadowStack(const ShadowStack&) = delete;
