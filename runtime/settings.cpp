@@ -3,9 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
 #include <limits>
 #include <utility>
 
+#include "runtime/digest.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/suggest.hpp"
 
@@ -14,6 +20,37 @@ namespace {
 
 std::string size_bound(std::int64_t bound) {
   return to_exact_string({static_cast<std::uint64_t>(bound)});
+}
+
+std::string digest_suffix(std::string_view text) {
+  return fmt::format("@{:08x}", Digest{}.add(text).value() >> 32);
+}
+
+/// `value` is a path, with or without the digest that the file must have.
+NamedText read_named_file(std::string_view value, std::int64_t largest) {
+  const std::size_t at = value.rfind('@');
+  const bool has_digest = at != std::string_view::npos &&
+                          value.size() - at == digest_suffix("").size() &&
+                          value.find_last_not_of("0123456789abcdef") == at;
+  const std::string path{has_digest ? value.substr(0, at) : value};
+  const auto unreadable = [&](std::string_view cause) {
+    return InputError{fmt::format("cannot read '{}': {}", path, cause)};
+  };
+
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  // Each iteration reads it again, which a pipe does not allow.
+  if (error == std::errc::not_supported) throw unreadable("it is not a regular file");
+  if (error) throw unreadable(error.message());
+  if (std::cmp_greater(size, largest)) throw unreadable("it is larger than " + size_bound(largest));
+  std::ifstream stream{path, std::ios::binary};
+  if (!stream) throw unreadable(std::strerror(errno));
+
+  NamedText file{path, {std::istreambuf_iterator{stream}, {}}};
+  if (has_digest && value.substr(at) != digest_suffix(file.text)) {
+    throw InputError{fmt::format("{} has changed since it was {}", path, value.substr(at))};
+  }
+  return file;
 }
 
 }  // namespace
@@ -46,7 +83,20 @@ Setting Setting::choice(std::string name, std::vector<std::string> choices, std:
           .choices = std::move(choices)};
 }
 
+Setting Setting::file(std::string name, Bytes largest, std::string summary) {
+  return {.name = std::move(name),
+          .summary = std::move(summary),
+          .type = Type::file,
+          .standard = std::string{built_in},
+          .max = static_cast<std::int64_t>(largest.count)};
+}
+
 std::string Setting::checked(std::string_view text) const {
+  if (type == Type::file) {
+    if (lowercase(text) == built_in) return standard;
+    const NamedText named = read_named_file(text, max);
+    return named.path + digest_suffix(named.text);
+  }
   if (type == Type::integer) return std::to_string(parse_integer(text, min, max));
   if (type == Type::choice) return choices[index_of_name("choice", text, choices)];
   const Bytes size = parse_size(text);
@@ -62,6 +112,8 @@ std::string Setting::checked(std::string_view text) const {
 std::string Setting::valid_values() const {
   if (type == Type::integer) return fmt::format("{} to {}", min, max);
   if (type == Type::size) return fmt::format("{} to {}", size_bound(min), size_bound(max));
+  if (type == Type::file)
+    return fmt::format("{}, or a file of up to {}", built_in, size_bound(max));
   return fmt::format("{}", fmt::join(choices, " or "));
 }
 
@@ -81,6 +133,10 @@ Settings::Settings(std::span<const Setting> declared, const Assignments& given,
 int Settings::integer(std::string_view name) const { return std::stoi(choice(name)); }
 
 Bytes Settings::size(std::string_view name) const { return parse_size(choice(name)); }
+
+NamedText Settings::file(std::string_view name) const {
+  return read_named_file(choice(name), std::numeric_limits<std::int64_t>::max());
+}
 
 const std::string& Settings::choice(std::string_view name) const {
   const auto found = values_.find(name);

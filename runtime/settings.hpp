@@ -15,13 +15,17 @@ namespace gclab {
 
 /// The declaration of one option or parameter.
 struct Setting {
-  enum class Type : std::uint8_t { integer, size, choice };
+  enum class Type : std::uint8_t { integer, size, choice, file };
 
   static Setting integer(std::string name, std::int64_t standard, std::int64_t min,
                          std::int64_t max, std::string summary);
   static Setting size(std::string name, Bytes standard, Bytes min, Bytes max, std::string summary);
   /// The first choice is the default.
   static Setting choice(std::string name, std::vector<std::string> choices, std::string summary);
+  /// A path, or by default `built_in`. Its canonical spelling is `PATH@DIGEST`, so that results
+  /// tell the versions of a file apart, and an edit during a run is noticed.
+  static Setting file(std::string name, Bytes largest, std::string summary);
+  static constexpr std::string_view built_in = "built-in";
 
   /// The canonical spelling of `text`. Throws InputError if it is no value of this setting.
   std::string checked(std::string_view text) const;
@@ -37,6 +41,10 @@ struct Setting {
   std::vector<std::string> choices;
 };
 
+struct NamedText {
+  std::string path, text;
+};
+
 /// Values by name, as text.
 using Assignments = std::map<std::string, std::string, std::less<>>;
 
@@ -50,6 +58,9 @@ class Settings {
   int integer(std::string_view name) const;
   Bytes size(std::string_view name) const;
   const std::string& choice(std::string_view name) const;
+  bool is_built_in(std::string_view name) const { return choice(name) == Setting::built_in; }
+  /// Reads it. Throws InputError if it is not as it was when it was checked.
+  NamedText file(std::string_view name) const;
 
   /// Defaults included, each in one canonical spelling.
   const Assignments& all() const { return values_; }

@@ -24,6 +24,7 @@ bool is_stress(std::uint64_t number) { return number % stress_interval == 0; }
 
 /// A value near one of the setting's bounds or its default. Very large ones would only be refused.
 std::string any_value(const Setting& setting, Random& random) {
+  if (setting.type == Setting::Type::file) return setting.standard;
   if (setting.type == Setting::Type::choice) {
     return setting.choices[random.below(static_cast<int>(setting.choices.size()))];
   }

@@ -20,7 +20,7 @@ Bytes default_live_size(const WorkloadInfo& workload) {
 }
 
 Listing listing_of(const Setting& setting) {
-  constexpr std::array types{"integer", "size", "choice"};
+  constexpr std::array types{"integer", "size", "choice", "file"};
   Listing listing{{"name", setting.name},
                   {"summary", setting.summary},
                   {"type", types.at(static_cast<std::size_t>(setting.type))},
