@@ -2,7 +2,7 @@
 # serves as an installation too. The folders are fixed: the program finds them from its own.
 include(CMakePackageConfigHelpers)
 
-set(shipped suites lessons templates)
+set(shipped suites lessons programs templates)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gclab)
 foreach(folder IN LISTS shipped)
   cmake_path(GET folder FILENAME name)

@@ -6,6 +6,7 @@
 #include "workloads/fragmentation.hpp"
 #include "workloads/gcbench.hpp"
 #include "workloads/graph.hpp"
+#include "workloads/lisp.hpp"
 #include "workloads/lru_cache.hpp"
 #include "workloads/message_buffer.hpp"
 #include "workloads/pipeline.hpp"
@@ -16,7 +17,8 @@
 
 namespace gclab {
 
-using AllWorkloads = TypeList<BinaryTrees, GcBench, Splay, LruCache, Cycles, MessageBuffer,
-                              Pipeline, Server, Fragmentation, Graph, References, SafepointDelays>;
+using AllWorkloads =
+    TypeList<BinaryTrees, GcBench, Splay, LruCache, Cycles, MessageBuffer, Pipeline, Server,
+             Fragmentation, Graph, References, SafepointDelays, Lisp>;
 
 }  // namespace gclab

@@ -11,6 +11,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <vector>
 
 #include "runtime/global_root.hpp"
@@ -47,6 +48,8 @@ struct alignas(64) Worker {
   int index;
   Random random;
   std::uint64_t checksum = 0;
+  /// Text for the user, who is shown the first thread's once the run is over.
+  std::string output;
   StoreCounts stores;
   std::vector<Duration> latencies;
   Clock::time_point first_request_due;

@@ -60,16 +60,17 @@ class SlurmTaskCommand : public Command {
   explicit SlurmTaskCommand(CLI::App& app) {
     app.group("");
     app.add_option("DIR", folder_)->required();
+    app.add_option("SUITE_DIR", suite_folder_)->required();
     app.add_flag("--mix", mix_);
   }
 
   ExitCode execute() override {
-    run_slurm_task(ResultStore{folder_}, mix_);
+    run_slurm_task(ResultStore{folder_}, suite_folder_, mix_);
     return ExitCode::success;
   }
 
  private:
-  std::string folder_;
+  std::string folder_, suite_folder_;
   bool mix_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "experiments/commands/flags.hpp"
+#include "experiments/commands/program_output.hpp"
 #include "experiments/figures/comparison.hpp"
 #include "experiments/peers/invoke.hpp"
 #include "experiments/results/checksums.hpp"
@@ -52,11 +53,14 @@ class CompareCommand : public Command {
     const std::vector<Configuration> plan = configurations();
     if (out_.empty()) out_ = "results/" + plan.front().workload;
     require_writable_folder(out_);
+    flags_.warn_of_assumed_heap(plan.front());
 
     std::vector<Invocation> invocations;
     invocations.reserve(plan.size());
     for (const Configuration& configuration : plan) {
       invocations.push_back(measure(configuration, invocations.size() + 1, plan.size()));
+      // A program that fails on a later collector alone is a finding about that collector.
+      refuse_failed_program(invocations.front().iteration, json_);
     }
     json_ ? print_json(invocations) : print_table(invocations);
     write_comparison_figures(invocations, out_);
@@ -122,6 +126,8 @@ class CompareCommand : public Command {
   }
 
   static void print_table(std::span<const Invocation> invocations) {
+    const auto completed = std::ranges::find(invocations, Status::ok, &Invocation::status);
+    if (completed != invocations.end()) print_output(completed->iteration);
     const Configuration& shared = invocations.front().configuration;
     fmt::print("{}: {}\n\n{}", shared.workload, describe_conditions(shared),
                comparison_table(invocations));

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "experiments/installation/installation.hpp"
+#include "experiments/suites/min_heap.hpp"
 #include "runtime/suggest.hpp"
 
 namespace gclab {
@@ -84,10 +86,19 @@ std::string ConfigurationFlags::heap_label() const {
   return heap.value_or(fmt::format("{}x", default_heap_multiple));
 }
 
+void ConfigurationFlags::warn_of_assumed_heap(const Configuration& configuration) const {
+  const std::string assumption = heap_assumption(configuration, heap_label());
+  if (!assumption.empty()) fmt::print(stderr, "gclab: {}\n", assumption);
+}
+
 Configuration ConfigurationFlags::resolve(const WorkloadInfo& workload_info,
                                           const CollectorInfo& collector_info) const {
   const Settings checked_parameters = reading("--set", [&] {
-    return Settings{workload_info.parameters, parameters, workload_info.name + " parameter"};
+    Assignments given = parameters;
+    for (const Setting& setting : workload_info.parameters) {
+      if (given.contains(setting.name)) given[setting.name] = locate(setting, given[setting.name]);
+    }
+    return Settings{workload_info.parameters, given, workload_info.name + " parameter"};
   });
   const Settings checked_options = reading("--option", [&] {
     return Settings{collector_info.options, options, collector_info.name + " option"};

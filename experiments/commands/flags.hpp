@@ -54,6 +54,8 @@ struct ConfigurationFlags {
                         const CollectorInfo& collector_info) const;
   /// `--heap` as it was typed, or the default.
   std::string heap_label() const;
+  /// Says on standard error if the heap is a multiple of a live size that is not known.
+  void warn_of_assumed_heap(const Configuration& configuration) const;
 
   std::string workload;
   std::string collector = "generational";

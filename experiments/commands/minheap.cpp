@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "experiments/commands/flags.hpp"
+#include "experiments/commands/program_output.hpp"
 #include "experiments/peers/invoke.hpp"
 #include "experiments/runner/runner.hpp"
 #include "experiments/suites/min_heap.hpp"
@@ -33,6 +34,7 @@ class MinHeapCommand : public Command {
       print_result(smallest.configuration);
       return ExitCode::success;
     }
+    refuse_failed_program(smallest.iteration, json_);
     fmt::print(stderr, "gclab: the search stopped at a heap of {}: {}\n",
                to_string(smallest.configuration.heap), smallest.failure);
     return smallest.status == Status::oom ? ExitCode::out_of_memory : ExitCode::failure;
@@ -51,18 +53,21 @@ class MinHeapCommand : public Command {
 
   void print_result(const Configuration& run) const {
     const Bytes live = live_size_of(run);
+    const bool is_known = knows_live_size(run);
     if (json_) {
-      const nlohmann::ordered_json line{
-          {"workload", run.workload}, {"collector", run.collector},
-          {"threads", run.threads},   {"min_heap_bytes", run.heap.count},
-          {"live_bytes", live.count}, {"attempts", attempts_}};
+      nlohmann::ordered_json line{{"workload", run.workload}, {"collector", run.collector},
+                                  {"threads", run.threads},   {"min_heap_bytes", run.heap.count},
+                                  {"live_bytes", live.count}, {"attempts", attempts_}};
+      if (!is_known) line["live_bytes"] = nullptr;
       fmt::print("{}\n", line.dump());
       return;
     }
-    fmt::print("{} on {} needs {} (--heap {}), {:.2f} times its live size of {}\n", run.workload,
-               run.collector, to_string(run.heap), to_exact_string(run.heap),
-               static_cast<double>(run.heap.count) / static_cast<double>(live.count),
-               to_string(live));
+    const double multiple = static_cast<double>(run.heap.count) / static_cast<double>(live.count);
+    fmt::print("{} on {} needs {} (--heap {}){}\n", run.workload, run.collector,
+               to_string(run.heap), to_exact_string(run.heap),
+               is_known
+                   ? fmt::format(", {:.2f} times its live size of {}", multiple, to_string(live))
+                   : "");
   }
 
   ConfigurationFlags flags_;

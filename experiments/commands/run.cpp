@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "experiments/commands/flags.hpp"
+#include "experiments/commands/program_output.hpp"
 #include "experiments/peers/invoke.hpp"
 #include "experiments/results/summary.hpp"
 #include "experiments/runner/runner.hpp"
@@ -33,12 +34,14 @@ class RunCommand : public Command {
   ExitCode execute() override {
     const WorkloadInfo& workload = find_workload(flags_.workload);
     configuration_ = flags_.resolve(workload, find_own_collector(flags_.collector));
+    flags_.warn_of_assumed_heap(configuration_);
     RunLogs logs{log_request_, workload.name, configuration_.collector, configuration_.heap};
 
     Iteration last;
     for (int number = 1; number <= iterations_ && last.status == Status::ok; ++number) {
       last = {};  // Its events would count towards the next iteration's resident memory.
       last = run_with_progress(number);
+      refuse_failed_program(last, json_);
       print(number, last);
       logs.append(last.timeline);
     }
@@ -81,7 +84,10 @@ class RunCommand : public Command {
                                        .failure = iteration.failure,
                                        .iteration = iteration}));
     } else {
-      if (number == 1) print_heading();
+      if (number == 1) {
+        print_output(iteration);
+        print_heading();
+      }
       if (iterations_ > 1) fmt::print("iteration {}: {}\n", number, describe_briefly(iteration));
       if (number == iterations_ || iteration.status != Status::ok) {
         fmt::print("{}{}", iterations_ > 1 ? "\nThe last iteration:\n" : "",

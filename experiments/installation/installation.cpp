@@ -76,4 +76,13 @@ fs::path Shipped::resolve(const fs::path& given) const {
                   given.string(), what, nearest(name, known), fmt::join(known, ", "))};
 }
 
+std::string locate(const Setting& setting, const std::string& value, const fs::path& folder) {
+  const bool is_path = !value.empty() && lowercase(value) != Setting::built_in;
+  if (setting.type != Setting::Type::file || !is_path) return value;
+  const fs::path own = folder / value;
+  std::error_code absent;
+  if (is_regular_file(own, absent) || own.has_extension()) return own;
+  return shipped_programs.resolve(value);
+}
+
 }  // namespace gclab

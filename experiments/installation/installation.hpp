@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/settings.hpp"
+
 namespace gclab {
 
 /// For a program that does not lie in the installation, as a user's testbed does not.
@@ -27,5 +29,11 @@ struct Shipped {
 
 inline constexpr Shipped shipped_suites{"suite", "suites", ".toml"};
 inline constexpr Shipped shipped_lessons{"lesson", "lessons", ".heap"};
+inline constexpr Shipped shipped_programs{"program", "programs", ".scm"};
+
+/// If `setting` takes a file, the one that `value` names: from `folder`, or else among the shipped
+/// programs. Any other value stays as it is.
+std::string locate(const Setting& setting, const std::string& value,
+                   const std::filesystem::path& folder = {});
 
 }  // namespace gclab

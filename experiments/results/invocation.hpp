@@ -46,9 +46,12 @@ struct Lag {
 
 /// One execution of a workload on an empty heap.
 struct Iteration {
-  /// `ok` or `oom`. After `oom`, the other fields tell how far the run got.
+  /// After `oom`, the other fields tell how far the run got. It is `crash` only if the fault lies
+  /// in a program that the user gave the workload.
   Status status = Status::ok;
   std::string failure;
+  /// What that program displayed on one thread.
+  std::string output;
   std::uint64_t checksum = 0;
   Duration wall{};
   Duration cpu{};

@@ -132,6 +132,7 @@ template <>
 inline constexpr auto fields<Iteration> = std::tuple{
     Field{"status", &Iteration::status},
     Field{"failure", &Iteration::failure},
+    Field{"output", &Iteration::output},
     Field{"checksum", &Iteration::checksum},
     Field{"wall", &Iteration::wall},
     Field{"cpu", &Iteration::cpu},

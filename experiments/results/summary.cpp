@@ -94,6 +94,7 @@ std::string to_json_line(const Invocation& invocation) {
   line["options"] = configuration.options;
   line["status"] = status_name(invocation.status);
   if (!invocation.failure.empty()) line["failure"] = invocation.failure;
+  if (!iteration.output.empty()) line["output"] = iteration.output;
   line.update(measured_figures(invocation));
   const Figures latencies = latency_figures(iteration.timeline);
   if (!latencies.empty()) line["latency_ms"] = latencies;

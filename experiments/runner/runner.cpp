@@ -10,6 +10,7 @@
 #include "experiments/lag/lag_meter.hpp"
 #include "experiments/runner/program.hpp"
 #include "runtime/reachability.hpp"
+#include "workloads/program_error.hpp"
 
 namespace gclab {
 namespace {
@@ -120,6 +121,7 @@ class Execution {
     Timeline& timeline = result_.timeline = heap_.recorder().timeline();
     timeline.length = result_.wall;
     timeline.counters = heap_.collector().counters();
+    result_.output = std::move(workers_.front().output);
     result_.lags = lag_meter_.lags();
     result_.allocated = heap_.recorder().allocated();
     result_.peak_heap = std::ranges::max(timeline.occupancy, {}, &Occupancy::used).used;
@@ -204,7 +206,11 @@ Bytes peak_resident_size() {
 }
 
 Iteration run_iteration(const Configuration& configuration, const Observation& observation) {
-  return Execution{configuration, observation}.run();
+  try {
+    return Execution{configuration, observation}.run();
+  } catch (const ProgramError& error) {
+    return {.status = Status::crash, .failure = error.what(), .output = error.output};
+  }
 }
 
 }  // namespace gclab

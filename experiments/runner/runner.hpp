@@ -46,8 +46,8 @@ struct Observation {
 /// Of this process, so far.
 Bytes peak_resident_size();
 
-/// Runs the workload once on a new heap. Running out of memory is a result, not an exception.
-/// Throws InputError for a configuration that cannot run.
+/// Runs the workload once on a new heap. Running out of memory is a result, not an exception,
+/// and so is an error in the user's program. Throws InputError for a configuration that cannot run.
 Iteration run_iteration(const Configuration& configuration, const Observation& observation = {});
 
 }  // namespace gclab

@@ -1,2 +1,2 @@
-gclab_library(suites gclab_peers gclab_report gclab_results gclab_terminal)
+gclab_library(suites gclab_installation gclab_peers gclab_report gclab_results gclab_terminal)
 target_link_libraries(gclab_suites PRIVATE tomlplusplus::tomlplusplus)

@@ -9,6 +9,7 @@
 #include "experiments/report/report.hpp"
 #include "experiments/results/checksums.hpp"
 #include "experiments/suites/local_run.hpp"
+#include "experiments/suites/min_heap.hpp"
 #include "experiments/suites/mixing.hpp"
 #include "experiments/suites/slurm.hpp"
 #include "runtime/errors.hpp"
@@ -25,6 +26,14 @@ void announce_peers(const Plan& plan) {
     if (!peer.version.empty() && announced.insert(point.configuration.collector).second) {
       fmt::print("{} is {} with {}\n", point.configuration.collector, peer.version, peer.flags);
     }
+  }
+}
+
+void announce_assumed_heaps(const Plan& plan) {
+  std::set<std::string> announced{""};
+  for (const SuiteCase& point : plan.cases()) {
+    const std::string assumption = heap_assumption(point.configuration, point.heap_label);
+    if (announced.insert(assumption).second) fmt::print("Note: {}.\n", assumption);
   }
 }
 
@@ -138,6 +147,7 @@ bool print_outcome(const Ledger& ledger, const SlurmQueue& queue) {
 void preview_suite(const BenchRequest& request) {
   const Plan plan{read_suite(request.suite)};
   announce_peers(plan);
+  announce_assumed_heaps(plan);
   if (request.out.empty()) {
     print_pending(plan, plan.jobs());
     fmt::print("{}: {} invocations\n", plan.suite().name, plan.jobs().size());
@@ -155,6 +165,7 @@ void preview_suite(const BenchRequest& request) {
 bool run_suite(const BenchRequest& request) {
   const Plan plan{read_suite(request.suite)};
   announce_peers(plan);
+  announce_assumed_heaps(plan);
   if (request.slurm) SlurmQueue::require_installed();
 
   const ResultStore store{request.out};

@@ -106,7 +106,9 @@ class LocalRun {
     };
     show();
     protocol.on_tick = show;
-    return invoke(configuration, protocol);
+    Invocation invocation = invoke(configuration, protocol);
+    invocation.iteration.output = {};  // It may be large, and the checksum stands for it.
+    return invocation;
   }
 
   Ledger& ledger_;

@@ -1,11 +1,14 @@
 #include "experiments/suites/min_heap.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "experiments/configuration/limits.hpp"
 #include "experiments/peers/native.hpp"
 #include "experiments/runner/runner.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/suggest.hpp"
 
 namespace gclab {
 namespace {
@@ -20,6 +23,19 @@ Bytes live_size_of(const Configuration& configuration) {
   const WorkloadInfo& workload = find_workload(configuration.workload);
   return workload.live_size(Settings{workload.parameters, configuration.parameters},
                             configuration.threads);
+}
+
+bool knows_live_size(const Configuration& configuration) {
+  const WorkloadInfo& workload = find_workload(configuration.workload);
+  return workload.knows_live_size(Settings{workload.parameters, configuration.parameters});
+}
+
+std::string heap_assumption(const Configuration& configuration, std::string_view heap_label) {
+  if (!lowercase(heap_label).ends_with('x') || knows_live_size(configuration)) return {};
+  return fmt::format(
+      "the program's live size is unknown, so the heap {} assumes {} a thread; "
+      "'gclab minheap' measures what it needs",
+      heap_label, to_string(live_size_of(configuration) / configuration.threads));
 }
 
 Invocation find_min_heap(Bytes first_guess, Bytes largest,

@@ -95,7 +95,7 @@ void SlurmQueue::submit(const Ledger& ledger, const std::vector<std::string>& sb
                     "--chdir=" + folder_.string(), "--output=" + log_pattern(folder_)});
     if (!node.empty()) command.push_back("--nodelist=" + node);
     command.insert(command.end(), {folder_ / "job.sh", folder_ / "gclab", slurm_task_command,
-                                   folder_.parent_path()});
+                                   folder_.parent_path(), ledger.plan().suite().folder});
     if (mix) command.emplace_back("--mix");
     const std::string answer = ask_slurm(std::move(command));
     fmt::print(stderr,
@@ -139,8 +139,8 @@ void SlurmQueue::await(Ledger& ledger) const {
   remove(submitted_mark());
 }
 
-void run_slurm_task(const ResultStore& store, bool mix) {
-  const Plan plan{read_suite(store.suite_copy())};
+void run_slurm_task(const ResultStore& store, const std::filesystem::path& suite_folder, bool mix) {
+  const Plan plan{read_suite(store.suite_copy(), suite_folder)};
   const char* task = std::getenv("SLURM_ARRAY_TASK_ID");
   if (task == nullptr) throw InputError{"this command is for the jobs of `gclab bench --slurm`"};
   const std::int64_t comparison = parse_integer(task, 0, plan.cases().back().comparison);

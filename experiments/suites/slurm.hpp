@@ -12,7 +12,7 @@
 
 namespace gclab {
 
-/// The hidden command that a task runs, as `slurm-task DIR [--mix]`.
+/// The hidden command that a task runs, as `slurm-task DIR SUITE_DIR [--mix]`.
 inline constexpr const char* slurm_task_command = "slurm-task";
 
 class SlurmQueue {
@@ -44,6 +44,6 @@ class SlurmQueue {
 };
 
 /// Runs what is pending of the comparison that SLURM_ARRAY_TASK_ID names.
-void run_slurm_task(const ResultStore& store, bool mix);
+void run_slurm_task(const ResultStore& store, const std::filesystem::path& suite_folder, bool mix);
 
 }  // namespace gclab

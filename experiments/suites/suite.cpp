@@ -11,6 +11,7 @@
 #include <set>
 
 #include "experiments/configuration/limits.hpp"
+#include "experiments/installation/installation.hpp"
 #include "experiments/runner/runner.hpp"
 #include "runtime/suggest.hpp"
 
@@ -99,7 +100,7 @@ struct Key {
 const std::vector<Key>& suite_keys();
 
 Axes read_axes(const toml::node& table, const std::vector<Setting>& declared,
-               const std::string& what) {
+               const std::string& what, const std::filesystem::path& folder) {
   const auto find = [&](std::string_view name) {
     const bool misplaced = std::ranges::count(suite_keys(), name, &Key::name) != 0 &&
                            std::ranges::count(declared, name, &Setting::name) == 0;
@@ -109,7 +110,7 @@ Axes read_axes(const toml::node& table, const std::vector<Setting>& declared,
   Axes axes;
   for_each_entry(table, find, [&](const Setting& setting, const toml::node& values) {
     axes[setting.name] = read_list(values, [&](const std::string& text) {
-      return reading(setting.name, [&] { return setting.checked(text); });
+      return reading(setting.name, [&] { return setting.checked(locate(setting, text, folder)); });
     });
   });
   return axes;
@@ -118,16 +119,16 @@ Axes read_axes(const toml::node& table, const std::vector<Setting>& declared,
 void read_parameters(const toml::node& node, Suite& suite) {
   for_each_entry(node, find_workload, [&](const WorkloadInfo& workload, const toml::node& table) {
     suite.parameters[workload.name] =
-        read_axes(table, workload.parameters, workload.name + " parameter");
+        read_axes(table, workload.parameters, workload.name + " parameter", suite.folder);
   });
 }
 
 void read_options(const toml::node& node, Suite& suite) {
-  for_each_entry(node, find_collector_or_peer,
-                 [&](const CollectorInfo& collector, const toml::node& table) {
-                   suite.options[collector.name] =
-                       read_axes(table, collector.options, collector.name + " option");
-                 });
+  for_each_entry(
+      node, find_collector_or_peer, [&](const CollectorInfo& collector, const toml::node& table) {
+        suite.options[collector.name] =
+            read_axes(table, collector.options, collector.name + " option", suite.folder);
+      });
 }
 
 const std::vector<Key>& suite_keys() {
@@ -218,8 +219,9 @@ toml::table parse_toml(const std::string& text, const std::filesystem::path& fil
 
 }  // namespace
 
-Suite read_suite(const std::filesystem::path& file) {
+Suite read_suite(const std::filesystem::path& file, const std::filesystem::path& folder) {
   Suite suite{.name = file.stem(), .text = read_suite_text(file), .heaps_place = file};
+  suite.folder = canonical(folder.empty() ? absolute(file).parent_path() : folder);
   for_each_entry(
       parse_toml(suite.text, file),
       [](std::string_view name) { return find_named("key", name, suite_keys()); },

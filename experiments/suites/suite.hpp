@@ -21,6 +21,8 @@ struct Suite {
 
   std::string name;
   std::string text;
+  /// Where its relative paths start. Absolute, so that a suite resumes from any folder.
+  std::filesystem::path folder;
 
   std::vector<std::string> workloads;
   std::vector<std::string> collectors;
@@ -41,7 +43,8 @@ struct Suite {
 };
 
 /// Throws InputError with the file, the line and the nearest valid name or value.
-Suite read_suite(const std::filesystem::path& file);
+/// For a copy of a suite, `folder` is that of the original.
+Suite read_suite(const std::filesystem::path& file, const std::filesystem::path& folder = {});
 
 /// Whether this heap, as a suite spells it after reading, is a multiple of the minimum.
 inline bool is_min_multiple(std::string_view heap) { return heap.ends_with("min"); }
