@@ -10,9 +10,9 @@ namespace gclab {
 
 /// The time that a suite still needs. A case is expected to take as long as it did last time, and
 /// one that has not run yet as long as the average of those that have.
-class Forecast {
+class TimeForecast {
  public:
-  explicit Forecast(std::span<const Job> pending) {
+  explicit TimeForecast(std::span<const Job> pending) {
     for (const Job& job : pending) ++cases_[job.of].pending;
     untimed_jobs_ = std::ssize(pending);
   }

@@ -114,7 +114,7 @@ class LocalRun {
   Ledger& ledger_;
   std::vector<Job> pending_;
   std::size_t done_;
-  Forecast forecast_;
+  TimeForecast forecast_;
   ProgressBar bar_;
   std::map<std::string, Invocation> min_heaps_;
 };
