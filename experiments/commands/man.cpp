@@ -56,7 +56,7 @@ class ManCommand : public Command {
 
   static void print_option(const CLI::Option& option) {
     std::string tag = bold(option.get_name(option.get_positional(), !option.get_positional()));
-    if (option.get_type_size() != 0 && !option.get_type_name().empty()) {
+    if (!option.get_type_name().empty()) {
       tag += ' ' + italic(option.get_type_name());
     }
     std::string text = option.get_description();

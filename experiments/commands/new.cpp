@@ -24,19 +24,19 @@ class NewCommand : public Command {
                    "A collector's start: semispace (the default), epsilon, or generational with a "
                    "barrier to replace")
         ->type_name("NAME");
-    CLI::Option* git =
-        app.add_option("--git", project_.git_url,
-                       "Fetch gclab from this repository, in place of using this copy")
-            ->type_name("URL");
+    git_flag_ = app.add_option("--git")
+                    ->description("Fetch gclab from this repository, in place of using this copy")
+                    ->type_name("URL");
     app.add_option("--tag", project_.git_tag, "The commit, tag or branch to fetch")
         ->type_name("REF")
         ->default_str(project_.git_tag)
-        ->needs(git);
+        ->needs(git_flag_);
   }
 
   ExitCode execute() override {
     const std::array<std::string, 2> kinds{"collector", "workload"};
     project_.kind = static_cast<NewProject::Kind>(index_of_name("KIND", kind_, kinds));
+    if (git_flag_->count() != 0) project_.git_url = git_flag_->as<std::string>();
     // In the commands that are printed, a folder must not look like a flag.
     project_.folder = folder_.starts_with('-') ? "./" + folder_ : folder_;
     is_collector() ? refuse_name_among(all_collectors()) : refuse_name_among(all_workloads());
@@ -74,12 +74,13 @@ class NewCommand : public Command {
       fmt::print("  {} run {} --verify\n", program, name);
       fmt::print("  {} compare {} --out {}\n", program, name, inside("results"));
     }
-    if (!project_.git_url.empty()) {
+    if (project_.git_url) {
       fmt::print("\nThe first build also compiles gclab, which takes minutes.\n");
     }
   }
 
   std::string kind_, folder_;
+  CLI::Option* git_flag_;
   NewProject project_;
 };
 

@@ -25,7 +25,7 @@ class PartialLine {
     } else if (word.starts_with("--")) {
       const std::size_t equals = word.find('=');
       const CLI::Option* flag = command_->get_option_no_throw(word.substr(0, equals));
-      if (flag == nullptr || flag->get_type_size() == 0) return;
+      if (flag == nullptr || flag->get_expected_max() == 0) return;
       awaiting_ = flag;
       if (equals != std::string::npos) take(word.substr(equals + 1));
     } else if (const CLI::Option* positional = next_positional()) {
@@ -51,7 +51,7 @@ class PartialLine {
     } else if (!word.starts_with('-') && next_positional() != nullptr) {
       offer_values(*next_positional());
     } else if (!word.starts_with('-') && command_->get_parent() == nullptr) {
-      for (const CLI::App* command : listed_commands(*command_)) offer(command->get_name());
+      offer_commands(*command_);
     } else {
       for (const CLI::Option* option : command_->get_options()) {
         for (const std::string& name : option->get_lnames()) offer("--" + name);
@@ -77,6 +77,9 @@ class PartialLine {
   }
   void offer_each(const std::vector<std::string>& values) {
     for (const std::string& value : values) offer(value);
+  }
+  void offer_commands(const CLI::App& program) {
+    for (const CLI::App* command : listed_commands(program)) offer(command->get_name());
   }
   void offer_names(const auto& infos) {
     for (const auto& info : infos) offer(info.name);
@@ -107,6 +110,7 @@ class PartialLine {
     const std::set<std::string> paths{"DIR", "FILE", "PATH", "SUITE"};
     found_.files = paths.contains(name) || paths.contains(type);
     if (type.find('|') != std::string::npos) offer_each(CLI::detail::split(type, '|'));
+    if (name == "COMMAND") offer_commands(*command_->get_parent());
     if (name == "WORKLOAD") offer_names(all_workloads());
     if (name == "SUITE") offer_each(shipped_suites.names());
     if (name == "FILE") offer_each(shipped_lessons.names());

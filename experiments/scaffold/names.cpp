@@ -97,7 +97,7 @@ void check_is_plain_to_cmake(std::string_view what, std::string_view text) {
 void check_folder(std::string_view what, const std::filesystem::path& folder) {
   const std::string path = absolute(folder);
   check_is_plain_to_cmake(what, path);
-  refuse_characters(what, path, ":?");  // These two are special to Make.
+  refuse_characters(what, path, ":?#");  // These are special to Make.
 }
 
 }  // namespace gclab::scaffold

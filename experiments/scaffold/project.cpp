@@ -43,13 +43,11 @@ std::string lines_that_find_gclab() {
       build_stamp.version, prefix);
 }
 
-std::string lines_that_fetch_gclab(const NewProject& project) {
+std::string lines_that_fetch_gclab(const std::string& given, const std::string& tag) {
   // CMake clones from inside the build folder, where a relative path would lead elsewhere.
   std::error_code no_path;
-  const std::string url = fs::is_directory(project.git_url, no_path)
-                              ? fs::canonical(project.git_url).string()
-                              : project.git_url;
-  for (const auto& [flag, text] : {std::pair{"--git", url}, std::pair{"--tag", project.git_tag}}) {
+  const std::string url = fs::is_directory(given, no_path) ? fs::canonical(given).string() : given;
+  for (const auto& [flag, text] : {std::pair{"--git", url}, std::pair{"--tag", tag}}) {
     scaffold::check_is_plain_to_cmake(flag, text);
     if (text.empty() || text.starts_with('-')) {
       throw InputError{fmt::format("{}: '{}' is empty or starts with '-'", flag, text)};
@@ -60,7 +58,7 @@ std::string lines_that_fetch_gclab(const NewProject& project) {
       "include(FetchContent)\n"
       "FetchContent_Declare(gclab GIT_REPOSITORY \"{}\" GIT_TAG \"{}\")\n"
       "FetchContent_MakeAvailable(gclab)",
-      url, project.git_tag);
+      url, tag);
 }
 
 Files files_of(const NewProject& project) {
@@ -80,8 +78,8 @@ Files files_of(const NewProject& project) {
   const Substitutions substitutions{
       {"your-name", project.name},
       {"Your", stem},
-      {"@GCLAB@",
-       project.git_url.empty() ? lines_that_find_gclab() : lines_that_fetch_gclab(project)},
+      {"@GCLAB@", project.git_url ? lines_that_fetch_gclab(*project.git_url, project.git_tag)
+                                  : lines_that_find_gclab()},
       {"@PARTS@",
        fmt::format("{} {} gclab::custom::{}{}", is_collector ? "COLLECTORS" : "WORKLOADS",
                    project.header().filename().string(), stem,

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "experiments/installation/installation.hpp"
@@ -30,7 +31,7 @@ struct NewProject {
   /// One of templates(); empty for the default.
   std::string from;
   /// With a URL the project fetches gclab. Without one it uses this installation.
-  std::string git_url;
+  std::optional<std::string> git_url;
   std::string git_tag = "origin/HEAD";
 };
 

@@ -49,7 +49,7 @@ class YourCollector : public Collector {
 
  private:
   /// The copies from `scanned_` to `top_` are the queue of objects that still point at originals.
-  class Copying final : public Tracer {
+  class Copying final : public StoppedTracer {
    public:
     Copying(Range from, Address to) : from_(from), scanned_(to), top_(to) {}
 
@@ -61,7 +61,7 @@ class YourCollector : public Collector {
     void close() override {
       scan([](ObjectRef /*original*/) {});
     }
-    void close_observed(const ObjectVisitor& on_reached) override { scan(on_reached); }
+    void close_observed(const Observer& on_reached) override { scan(on_reached); }
 
     ObjectRef survivor(ObjectRef object) const override {
       if (!from_.contains(object.address())) return object;
