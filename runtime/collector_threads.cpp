@@ -69,7 +69,6 @@ void CollectorThreads::work(Participant& self, int index) {
     const Duration now = thread_cpu_time();
     heap_.recorder().add_collector_cpu(now - std::exchange(reported, now));
   }
-  if (cycles_.state() == CycleRunner::State::needs_stop) heap_.request_cycle_stop(nullptr);
 }
 
 }  // namespace gclab

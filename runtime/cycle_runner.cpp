@@ -55,15 +55,32 @@ bool CycleRunner::resume() {
   const std::optional<Need> need = steps_.resume();
   need_ = need.value_or(Need{});
   work_ = need_.work;
-  if (need_.kind == Need::stop) state_ = State::needs_stop;
-  if (!need) {
-    steps_ = {};
-    end_concurrent_phase();
-    phase_ = {};
-    ++cycles_finished_;
-    state_ = State::idle;
+  if (need_.kind == Need::stop) {
+    state_ = State::needs_stop;
+    // An interleaving chooses its own moment.
+    if (world_ == nullptr && !heap_.config().interleaving) heap_.request_cycle_stop(nullptr);
   }
+  if (!need) end_cycle();
   return true;
+}
+
+void CycleRunner::end_cycle() {
+  steps_ = {};
+  need_ = {};
+  work_ = nullptr;
+  end_concurrent_phase();
+  phase_ = {};
+  ++cycles_finished_;
+  state_ = State::idle;
+}
+
+void CycleRunner::abandon(const StoppedWorld& /*world*/) {
+  if (state_ != State::idle) end_cycle();
+}
+
+void CycleRunner::set_awaited(bool is_awaited) {
+  is_awaited_ = is_awaited;
+  if (needs_waiters() && !is_finishing_) heap_.wake_waiters();
 }
 
 void CycleRunner::help() {
@@ -110,6 +127,7 @@ void CycleRunner::continue_in(StoppedWorld& world) {
   if (!phase_.empty()) world.phase(phase_);
   for (int pieces = 0; state_ == State::needs_stop || pieces < most_pieces;) {
     if (state_ == State::needs_stop) state_ = State::running;
+    // Going on only as far as the next stop or shared work takes no time, and is not counted.
     const bool was_sharing = need_.work != nullptr;
     if (!do_piece() || need_.kind == Need::mutators) break;
     pieces += was_sharing || need_.kind == Need::nothing ? 1 : 0;

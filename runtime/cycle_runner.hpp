@@ -50,6 +50,9 @@ class CycleRunner {
   /// How many things a piece should deal with: in an interleaved heap, just one.
   std::size_t piece_length(std::size_t usual) const;
 
+  /// The cycle is at work that threads may be waiting for, and nobody else is sure to finish it.
+  bool needs_waiters() const { return is_awaited_ && threads_at_work_ == 0; }
+
   /// Does a piece or, if there is none, lets the thread that has the work get on with it.
   void help();
   /// Helps, and makes the stops that are needed, until `is_over`. That is asked after each piece,
@@ -65,21 +68,27 @@ class CycleRunner {
   StoppedWorld& world() const { return *world_; }
   /// Ends the phase before and starts one. `name` must last.
   void phase(std::string_view name);
+  /// Whether what follows may fill a queue that a thread waits on.
+  void set_awaited(bool is_awaited);
 
   // For stops.
 
   /// Meets the need for a stop, and goes on for a few pieces, in case that saves another.
   void continue_in(StoppedWorld& world);
   void finish_in(StoppedWorld& world);
+  /// Drops the rest of the cycle.
+  void abandon(const StoppedWorld& world);
 
  private:
   bool resume();
+  void end_cycle();
   void end_concurrent_phase();
 
   Heap& heap_;
   std::atomic<State> state_{State::idle};
   std::atomic<SharedWork*> work_{nullptr};
   std::atomic<int> threads_at_work_{0};
+  std::atomic<bool> is_awaited_{false};
   std::atomic<std::uint64_t> cycles_finished_{0}, pieces_done_{0}, draws_{0};
   std::atomic<Duration::rep> time_spent_{0};
 

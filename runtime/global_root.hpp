@@ -17,7 +17,8 @@ class TableSlot {
   }
   ~TableSlot() {
     if (slot_ == nullptr) return;
-    set(Thread::current(), {});
+    // A collector thread, which has no mutator, may destroy one that is null.
+    if (slot_->load()) set(Thread::current(), {});
     table_->remove(*slot_);
   }
   TableSlot(TableSlot&& other) noexcept

@@ -61,12 +61,18 @@ Slot& Heap::thread_object(const Thread& thread) {
 }
 
 void Heap::set_native_tables(NativeTables* tables) {
+  const std::lock_guard lock{native_tables_mutex_};
   invariant(tables == nullptr || native_tables_ == nullptr, "a heap has one Vm at a time");
   native_tables_ = tables;
 }
 
-void Heap::shrink_tables() {
-  if (native_tables_ != nullptr) native_tables_->sweep();
+bool Heap::sweep_some_native_tables() {
+  const std::lock_guard lock{native_tables_mutex_};
+  return native_tables_ != nullptr && native_tables_->sweep_some();
+}
+
+Steps Heap::shrink_tables() {
+  while (sweep_some_native_tables()) co_yield Need::nothing;
   for (RootTable& table : roots_) table.shrink();
   references_.weak_handles().shrink();
   references_.dictionary().shrink();
@@ -93,8 +99,7 @@ void Heap::request_cycle_stop(Thread* thread) {
   cycle_stop_requested_ = true;
   if (thread != nullptr) return thread->arm_poll();
   const std::lock_guard lock{mutex_};
-  const auto running = std::ranges::find(threads_, Participant::State::running, &Thread::state);
-  if (running != threads_.end()) (*running)->arm_poll();
+  for (Thread* each : threads_) each->arm_poll();
 }
 
 int Heap::running_threads() {
@@ -221,10 +226,23 @@ std::exception_ptr Heap::recover() {
 }
 
 bool Heap::wait(Thread& self, const std::function<bool()>& ready, std::optional<Duration> timeout) {
-  const bool came_true = wait_in(
-      SafeRegion{self}, [&] { return is_cancelled() || ready(); }, timeout);
-  self.pass_safepoint();
-  return came_true;
+  const Clock::time_point start = Clock::now();
+  bool came_true = false;
+  const auto wakes = [&] {
+    came_true = is_cancelled() || ready();
+    return came_true || cycles_.needs_waiters();
+  };
+  for (;;) {
+    const auto left = timeout ? std::optional{*timeout - (Clock::now() - start)} : std::nullopt;
+    const bool timed_out = !wait_in(SafeRegion{self}, wakes, left);
+    self.pass_safepoint();
+    if (came_true || timed_out) return came_true;
+    while (cycles_.needs_waiters()) {
+      cycles_.help();
+      if (cycles_.state() == CycleRunner::State::needs_stop) request_cycle_stop(&self);
+      if (self.has_requests()) self.pass_safepoint();
+    }
+  }
 }
 
 bool Heap::wait_in(const SafeRegion& /*region*/, const std::function<bool()>& ready,

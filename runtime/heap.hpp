@@ -52,8 +52,8 @@ struct HeapConfig {
   bool poison_free_memory = false;
   /// A checked mutator collects at every Nth poll or allocation; 0 for never.
   std::uint64_t collect_every = 0;
-  /// A concurrent collector has no threads and reads no clock. Its cycle moves only when a mutator
-  /// does, so a run with one mutator repeats exactly.
+  /// A concurrent collector has no threads and reads no clock. Only mutators and stops work on its
+  /// cycles, so a run with one mutator repeats exactly.
   bool repeatable = false;
   /// A seed. The heap is then repeatable, the pieces of its cycles are tiny, and checked mutators
   /// do them at polls and allocations that the seed chooses.
@@ -63,13 +63,14 @@ struct HeapConfig {
   Duration finalizer_patience = std::chrono::seconds{2};
 };
 
-/// Native tables that name heap objects through ReferenceProcessor::dictionary. Stops call these.
+/// Native tables that name heap objects through ReferenceProcessor::dictionary.
 class NativeTables {
  public:
   virtual ~NativeTables() = default;
   virtual Bytes metaspace() const = 0;
-  /// Forgets the entries that a collection has cleared.
-  virtual void sweep() = 0;
+  /// Forgets some of the entries that a collection has cleared, and says whether the sweep has more
+  /// to do. Mutators may be running.
+  virtual bool sweep_some() = 0;
 };
 
 /// One managed heap: its memory, its collector, its threads and its roots. It decides when to
@@ -100,19 +101,24 @@ class Heap {
 
   /// Asks for a collection at `thread`'s next safepoint. For barriers, which cannot stop.
   void request_collection(Thread& thread, CollectionKind kind);
-  /// The same for the stop that a cycle needs. With no `thread`, it asks one that is running.
+  /// The same for the stop that a cycle needs. With no `thread`, it asks whichever polls first.
   void request_cycle_stop(Thread* thread);
   int running_threads();
+  /// Whether the calling thread, which is running, is inside a stop that it has made.
+  bool is_stopped() const { return is_stopped_; }
   /// Stops the world without collecting, and records no pause. For tools and tests.
   void inspect(Thread& self, const std::function<void(StoppedWorld&)>& look);
 
   /// A heap has one set at most; null removes it. The caller is a running mutator.
   void set_native_tables(NativeTables* tables);
+  /// For after the reference processor has seen all references. Drops what that has cleared.
+  Steps shrink_tables();
   /// A root of kind `thread`, which ends with its thread.
   Slot& thread_object(const Thread& thread);
 
   /// Waits in a safe region, and says whether `ready` came true. Throws Cancelled. Whoever changes
-  /// what `ready` reads calls wake_waiters; a collection that fills a queue does.
+  /// what `ready` reads calls wake_waiters; a collection that fills a queue does. If a cycle with
+  /// no threads is deciding about references, the waiter does its work.
   bool wait(Thread& self, const std::function<bool()>& ready, std::optional<Duration> timeout = {});
   /// The same, but deaf to cancellation.
   bool wait_in(const SafeRegion& region, const std::function<bool()>& ready,
@@ -148,7 +154,7 @@ class Heap {
   Bytes metaspace() const {
     return native_tables_ != nullptr ? native_tables_->metaspace() : Bytes{};
   }
-  void shrink_tables();
+  bool sweep_some_native_tables();
   [[noreturn]] void out_of_memory(std::string_view reason, Bytes requested) const;
 
   const CollectorType type_;
@@ -161,6 +167,8 @@ class Heap {
   std::array<RootTable, root_kind_names.size()> roots_;
   Monitors monitors_;
   ReferenceProcessor references_;
+  /// Keeps the tables from being removed in a piece of their sweep.
+  std::mutex native_tables_mutex_;
   NativeTables* native_tables_ = nullptr;
 
   /// Guards `threads_` against other running threads, `thread_objects_` and `failure_`.
@@ -174,6 +182,7 @@ class Heap {
   std::atomic<std::uint64_t> collections_{0};
   std::atomic<bool> young_requested_{false}, full_requested_{false}, cycle_stop_requested_{false};
   /// These belong to the thread that has the turn.
+  bool is_stopped_ = false;
   bool memory_is_tight_ = false;
   int futile_collections_ = 0;
   int futile_finalizations_ = 0;

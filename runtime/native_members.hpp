@@ -22,7 +22,8 @@ class NativeMembers {
   /// Makes a T from `arguments`. The first call after a collection also sweeps.
   template <class... Arguments>
   T* add(Thread& thread, const Pointer auto& owner, Arguments&&... arguments) {
-    const std::uint64_t collections = thread.heap().collections();
+    const std::uint64_t collections =
+        thread.heap().collections() + thread.heap().cycles().cycles_finished();
     if (swept_after_ != collections && swept_after_.exchange(collections) != collections) sweep();
     std::list<Entry> added;
     T* const member =

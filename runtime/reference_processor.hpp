@@ -77,18 +77,18 @@ class ReferenceProcessor {
   /// While this holds, step 3 may yet reach an object that the sealed trace has not.
   bool may_revive() const { return may_revive_; }
 
-  /// `tracer` must be closed.
+  /// `tracer` must be closed, and is sealed on the way.
   Steps process(Tracer& tracer, CollectionKind kind, bool clear_soft_references);
   /// Puts the cleared references on their queues, and wakes those who wait for that.
   Steps deliver(Heap& heap, CollectorLocal& local);
+  void begin_collection() { kept_soft_references_ = false; }
 
   /// The rest is for stops.
   bool is_idle();
-  void begin_collection() { kept_soft_references_ = false; }
   /// Whether clearing soft references might have freed more in the last collection.
   bool kept_soft_references() const { return kept_soft_references_; }
 
-  /// Cleared references wait here, as roots, until the collection is over and barriers work again.
+  /// Cleared references wait here, as roots, until `deliver`.
   std::span<Slot> undelivered() { return undelivered_; }
 
   /// The objects that are finalizable now will die like any others.

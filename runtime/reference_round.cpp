@@ -84,7 +84,7 @@ Steps ReferenceRound::update(RootTable& table) {
       if (survivor != target && slot.compare_and_swap(target, survivor) && !survivor) {
         tracer_.release(target);
       }
-      if (target && piece_.is_over()) co_yield Need::nothing;
+      if (piece_.is_over()) co_yield Need::nothing;
     }
   }
 }

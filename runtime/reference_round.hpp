@@ -14,7 +14,8 @@ class ReferenceRound {
       : processor_(processor), tracer_(tracer), piece_(tracer.piece_length()) {}
 
   Steps take(Slot& list);
-  /// Seals the trace.
+  /// Also seals the trace, even if there are no references: until then mutators may meet a
+  /// condition.
   Steps keep_soft_referents_and_ephemeron_values(bool clear_soft_references);
   Steps clear_unreached(Strength strongest, Strength weakest);
   Steps select_and_trace_finalizable();

@@ -1,45 +1,45 @@
 #include "runtime/root_table.hpp"
 
-#include <algorithm>
-#include <functional>
-
-#include <ranges>
+#include <bit>
+#include <utility>
 
 namespace gclab {
 
 Slot& RootTable::add() {
   const std::lock_guard lock{mutex_};
-  if (free_.empty()) {
-    Chunk& chunk = *chunks_.emplace_back(std::make_unique<Chunk>());
-    for (Slot& slot : chunk | std::views::reverse) free_.push_back(&slot);
-  }
-  Slot& slot = *free_.back();
-  free_.pop_back();
+  if (with_room_.empty())
+    with_room_.push_back(chunks_.emplace_back(std::make_unique<Chunk>()).get());
+  Chunk& chunk = *with_room_.back();
+  Slot& slot = chunk.slots[std::countr_zero(chunk.free)];
+  chunk.free &= chunk.free - 1;
+  if (chunk.free == 0) with_room_.pop_back();
+  ++used_;
   return slot;
 }
 
 void RootTable::remove(Slot& slot) {
+  static_assert(sizeof(Chunk) == alignof(Chunk));
+  Chunk& chunk =
+      *reinterpret_cast<Chunk*>(reinterpret_cast<std::uintptr_t>(&slot) & -sizeof(Chunk));
   const std::lock_guard lock{mutex_};
-  free_.push_back(&slot);
+  if (chunk.free == 0) with_room_.push_back(&chunk);
+  chunk.free |= std::uint64_t{1} << (&slot - chunk.slots.data());
+  emptied_ += chunk.free == all_free ? 1 : 0;
+  --used_;
 }
 
 std::span<Slot> RootTable::chunk(std::size_t index) {
   const std::lock_guard lock{mutex_};
-  return index < chunks_.size() ? std::span<Slot>{*chunks_[index]} : std::span<Slot>{};
+  return index < chunks_.size() ? std::span<Slot>{chunks_[index]->slots} : std::span<Slot>{};
 }
 
 void RootTable::shrink() {
-  if (chunks_.size() <= 1 || free_.size() * 2 < capacity()) return;
-  std::ranges::sort(free_);
-  std::vector<Slot*> still_free;
-  std::erase_if(chunks_, [&](const std::unique_ptr<Chunk>& chunk) {
-    const auto first = std::ranges::lower_bound(free_, &chunk->front());
-    const auto last = std::ranges::upper_bound(free_, &chunk->back());
-    if (last - first == chunk_length) return true;
-    still_free.insert(still_free.end(), first, last);
-    return false;
-  });
-  free_ = std::move(still_free);
+  const std::lock_guard lock{mutex_};
+  if (chunks_.size() <= 1 || emptied_ * 4 < chunks_.size()) return;
+  emptied_ = 0;
+  const auto is_empty = [](const auto& chunk) { return chunk->free == all_free; };
+  std::erase_if(with_room_, is_empty);
+  std::erase_if(chunks_, is_empty);
 }
 
 }  // namespace gclab

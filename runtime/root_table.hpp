@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -18,26 +19,34 @@ class RootTable {
   /// The slot must be null by now.
   void remove(Slot& slot);
 
-  /// Empty past the last. Running threads may be changing its slots.
+  /// These two are for whoever is collecting. Past the last chunk, the span is empty.
   std::span<Slot> chunk(std::size_t index);
-
-  /// The rest only in a stop.
-  bool empty() const { return free_.size() == capacity(); }
-  std::size_t capacity() const { return chunks_.size() * chunk_length; }
-  template <class Visit>
-  void for_each_chunk(Visit&& visit) {
-    for (const auto& chunk : chunks_) visit(std::span<Slot>{*chunk});
-  }
   /// Gives free chunks back, so that scans follow the slots in use and not their peak.
   void shrink();
 
+  /// The rest only in a stop.
+  bool empty() const { return used_ == 0; }
+  std::size_t capacity() const { return chunks_.size() * chunk_length; }
+  template <class Visit>
+  void for_each_chunk(Visit&& visit) {
+    for (const auto& chunk : chunks_) visit(std::span<Slot>{chunk->slots});
+  }
+
  private:
-  static constexpr std::size_t chunk_length = 64;
-  using Chunk = std::array<Slot, chunk_length>;
+  static constexpr std::size_t chunk_length = 62;
+  static constexpr std::uint64_t all_free = (std::uint64_t{1} << chunk_length) - 1;
+
+  /// Aligned to its size, so that a slot's address gives its chunk.
+  struct alignas(256) Chunk {
+    std::array<Slot, chunk_length> slots;
+    /// A bit for each slot.
+    std::uint64_t free = all_free;
+  };
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Chunk>> chunks_;
-  std::vector<Slot*> free_;
+  std::vector<Chunk*> with_room_;
+  std::size_t used_ = 0, emptied_ = 0;
 };
 
 }  // namespace gclab

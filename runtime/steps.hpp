@@ -8,6 +8,7 @@
 //     ...
 //     co_yield Need::mutators;   // end that stop, and go on beside the mutators
 //     co_await mark();           // other Steps, to their end
+//     co_yield work;             // SharedWork, on every thread that helps, until it is done
 //     while (sweep_some()) co_yield Need::nothing;
 //   }
 
@@ -18,7 +19,8 @@
 
 namespace gclab {
 
-/// Work of which several threads may do pieces at once.
+/// Work of which several threads may do pieces at once. A late one may still ask for a piece after
+/// the Steps have gone on, so it must last until their next stop.
 class SharedWork {
  public:
   virtual ~SharedWork() = default;

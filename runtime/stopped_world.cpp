@@ -18,6 +18,7 @@ SpaceUsage total_of(std::span<const SpaceUsage> spaces) {
 
 StoppedWorld::StoppedWorld(Heap& heap, Thread& self, const Turn& turn, Cause cause, Bytes wanted)
     : heap_(heap), self_(self), stop_(std::in_place, turn), wanted_(wanted) {
+  heap.is_stopped_ = true;
   cpu_at_start_ = CpuTime::now();
   flush_threads();
   record_.cause = cause;
@@ -26,6 +27,7 @@ StoppedWorld::StoppedWorld(Heap& heap, Thread& self, const Turn& turn, Cause cau
 }
 
 StoppedWorld::~StoppedWorld() {
+  heap_.is_stopped_ = false;
   if (!strongest_kind_) return;
   Recorder& recorder = heap_.recorder();
   Pause pause{.start = recorder.time_of(requested_at()), .kind = *strongest_kind_};
@@ -63,7 +65,7 @@ CollectionKind StoppedWorld::collect(CollectionKind kind, bool clear_soft_refere
   heap_.young_requested_ = false;
   if (done == CollectionKind::full) heap_.full_requested_ = false;
   heap_.references().deliver(heap_, self_.local()).run_to_end();
-  if (done != CollectionKind::young) heap_.shrink_tables();
+  if (done != CollectionKind::young) heap_.shrink_tables().run_to_end();
   self_.local().flush();
 
   record_outcome(done);

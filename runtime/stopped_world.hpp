@@ -51,8 +51,6 @@ class StoppedWorld {
   /// `visit` may change a slot, provided that no object has moved yet.
   void for_each_weak_slot(const SlotVisitor& visit) const;
 
-  /// For a concurrent cycle, which has decided about references and ends with this stop.
-  void sweep_native_tables() { heap_.shrink_tables(); }
   bool clears_soft_references() const { return clear_soft_references_; }
 
   CollectionKind collect(CollectionKind kind, bool clear_soft_references);

@@ -7,6 +7,8 @@
 //   39           8   7  6   5   2   1        0
 //   | new address | | mark | | age | | copying |
 //
+// The concurrent collectors keep no age, and use its bits for more marks (CycleMarks).
+//
 // The type stays, so that a space of forwarded objects can still be walked.
 
 #include <cstring>

@@ -24,6 +24,20 @@ std::uint64_t LineTable::free_lines(Address address) const {
   return ~used;
 }
 
+void LineTable::set_many(Line* first, Line* last, Line value) {
+  const std::uint64_t eight = static_cast<std::uint64_t>(value) * 0x0101010101010101;
+  // Relaxed, as in `set`.
+  for (Line* line = first; line < last;) {
+    if (reinterpret_cast<std::uintptr_t>(line) % 8 == 0 && last - line >= 8) {
+      std::atomic_ref{*reinterpret_cast<std::uint64_t*>(line)}.store(eight,
+                                                                     std::memory_order_relaxed);
+      line += 8;
+    } else {
+      std::atomic_ref{*line++}.store(value, std::memory_order_relaxed);
+    }
+  }
+}
+
 Holes::Holes(const LineTable& lines, Range blocks)
     : lines_(&lines), group_(blocks.begin), end_(blocks.end), free_(lines.free_lines(group_)) {
   advance();

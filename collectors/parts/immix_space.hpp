@@ -53,6 +53,9 @@ class LineTable {
     set<Shared>(first);
     set<Shared>(last);
     if (size <= line_size) return;
+    if (size > block_size) [[unlikely]] {
+      return set_many(first, last, mark_);
+    }
     for (Line* line = first + 1; line < last; ++line) set<Shared>(line);
   }
 
@@ -74,6 +77,9 @@ class LineTable {
       *line = mark_;
     }
   }
+
+  /// Eight at a time. By value, so that the tracing loop can keep its table in registers.
+  static void set_many(Line* first, Line* last, Line value);
 
   std::uintptr_t biased_;
   Line mark_ = Line::marked;
@@ -105,7 +111,7 @@ class ImmixSpace {
   /// Returns the blocks at the end of a claim, if nothing was allocated in them.
   void give_back(Range blocks);
 
-  /// Keeps this much in free blocks from being claimed, until it is set to zero again.
+  /// Keeps this much in free blocks from being claimed, but for evacuation.
   void hold_back(Bytes headroom) { held_back_ = headroom / block_size; }
   Bytes held_back() const { return block_size * held_back_; }
 
@@ -125,7 +131,7 @@ class ImmixSpace {
   /// Says whether any blocks are left.
   bool sweep_some(std::size_t blocks);
 
-  // The rest is for stops.
+  // For stops.
 
   /// Makes the holes of the line table available, and forgets all claims.
   void sweep();
@@ -138,6 +144,9 @@ class ImmixSpace {
   /// Picks the blocks that were emptiest at the last sweep, as many as the free blocks could take
   /// in if `density` of their used lines is live. Says whether it picked any.
   bool select_for_evacuation(double density);
+
+  // Any running thread may call the rest, but for the walk and its check.
+
   bool is_selected(Address address) const { return blocks_[block_of(address)].selected; }
 
   /// In a walkable heap the space knows where each object starts; otherwise these do nothing.

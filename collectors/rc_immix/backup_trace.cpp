@@ -126,7 +126,7 @@ Bytes BackupTrace::finish(StoppedWorld& world, LineCounts& counts) {
 
 void BackupTrace::abandon(StoppedWorld& world) {
   if (!is_active()) return;
-  heap_.cycles().finish_in(world);
+  heap_.cycles().abandon(world);
   end();
 }
 

@@ -53,34 +53,16 @@ CollectionKind RcImmix::collect(StoppedWorld& world, CollectionKind kind) {
 }
 
 CollectionKind RcImmix::count_changes(StoppedWorld& world, Bytes allocated) {
-  SlotLog::Pages pages = take_log();
-  to_decrement_.push_back(std::exchange(rooted_, {}));
-  for (SlotLog::Page& page : pages) to_decrement_.push_back(std::move(page.overwritten));
-
-  const Bytes survivors = increment(world, pages).bytes;
-  counted_bytes_ += survivors;
-  counted_during_trace_ += survivors;
-  work_.bytes_freed_young += (allocated - survivors).count;
-  forget_uncounted_objects();
-  sweep(world);
-
-  const auto is_short = [&] {
-    return room() * 4 < survivors || !space_.has_room_for(world.wanted());
-  };
+  const Bytes survivors = count_survivors(world, allocated);
   const bool was_tracing = backup_.is_active();
-  if (was_tracing) {
-    const bool is_ready = heap_.cycles().state() == CycleRunner::State::idle;
-    if (!is_ready && !is_short() && !is_starved(world, allocated) &&
-        !pacer_.trace_must_end(room())) {
-      pacer_.after_counting(room(), {}, allocated, survivors);
-      return CollectionKind::young;
-    }
-    end_backup_trace(world);
+  if (was_tracing && !trace_must_end(world, allocated, survivors)) {
+    pacer_.after_counting(room(), {}, allocated, survivors);
+    return CollectionKind::young;
   }
+  if (was_tracing) end_backup_trace(world);
 
-  // The mutators cannot wait for the next stop to get the lines if they have too few until then.
   is_decrementing_ = true;
-  if (!is_lazy_ || is_short()) {
+  if (!is_lazy_ || is_short_of_room(world, survivors)) {
     world.phase("decrements");
     decrement().run_to_end();
     sweep(world);
@@ -93,10 +75,39 @@ CollectionKind RcImmix::count_changes(StoppedWorld& world, Bytes allocated) {
       trace_is_wanted_.exchange(false) || pacer_.concurrent_trace_is_due(uncounted() + pending);
   if (heap_.traits().concurrent && !was_tracing && is_due) {
     counted_during_trace_ = {};
+    stops_during_trace_ = 0;
     backup_.take_snapshot(world, parity_);
   }
   if (is_decrementing_ || backup_.is_active()) heap_.cycles().start(decrement_and_trace(), 1);
   return was_tracing ? CollectionKind::other : CollectionKind::young;
+}
+
+Bytes RcImmix::count_survivors(StoppedWorld& world, Bytes allocated) {
+  SlotLog::Pages pages = take_log();
+  to_decrement_.push_back(std::exchange(rooted_, {}));
+  for (SlotLog::Page& page : pages) to_decrement_.push_back(std::move(page.overwritten));
+
+  const Bytes survivors = increment(world, pages).bytes;
+  counted_bytes_ += survivors;
+  counted_during_trace_ += survivors;
+  ++stops_during_trace_;
+  work_.bytes_freed_young += (allocated - survivors).count;
+  forget_uncounted_objects();
+  sweep(world);
+  return survivors;
+}
+
+/// If so, the mutators cannot wait until the next stop for the lines that decrements free.
+bool RcImmix::is_short_of_room(const StoppedWorld& world, Bytes survivors) const {
+  return room() * 4 < survivors || !space_.has_room_for(world.wanted());
+}
+
+bool RcImmix::trace_must_end(const StoppedWorld& world, Bytes allocated, Bytes survivors) const {
+  // The decrements of each wait for the trace, and their lists must not pile up.
+  constexpr std::uint64_t most_stops = 6;
+  return heap_.cycles().state() == CycleRunner::State::idle || stops_during_trace_ >= most_stops ||
+         is_short_of_room(world, survivors) || is_starved(world, allocated) ||
+         pacer_.trace_must_end(room());
 }
 
 void RcImmix::end_backup_trace(StoppedWorld& world) {
@@ -255,6 +266,10 @@ void RcImmix::Local::keep(ObjectRef target) {
   const CountWord header{target.header().word};
   if (!header.has(CountWord::counted) || collector_.backup_.marks().is_marked(header)) return;
   weakly_read_.push_back(target);
+  constexpr std::size_t most_weakly_read = 16'384;
+  if (weakly_read_.size() == most_weakly_read) {
+    collector_.heap_.request_collection(Thread::current(), CollectionKind::young);
+  }
 }
 
 void RcImmix::Local::flush() {

@@ -82,6 +82,9 @@ class RcImmix : public Collector {
   using Targets = std::vector<std::vector<ObjectRef>>;
 
   CollectionKind count_changes(StoppedWorld& world, Bytes allocated);
+  Bytes count_survivors(StoppedWorld& world, Bytes allocated);
+  bool is_short_of_room(const StoppedWorld& world, Bytes survivors) const;
+  bool trace_must_end(const StoppedWorld& world, Bytes allocated, Bytes survivors) const;
   void end_backup_trace(StoppedWorld& world);
   /// The work between this stop and the next.
   Steps decrement_and_trace();
@@ -117,6 +120,7 @@ class RcImmix : public Collector {
   CountParity parity_;
   std::vector<ObjectRef> rooted_;
   Bytes allocated_before_, counted_during_trace_;
+  std::uint64_t stops_during_trace_ = 0;
   std::atomic<bool> trace_is_wanted_{false};
   /// A concurrent trace leaves the counts that its dead objects held on live ones.
   bool counts_may_be_high_ = false;
@@ -126,7 +130,7 @@ class RcImmix : public Collector {
   std::mutex mutex_;
   SlotLog::Pages pages_;
 
-  /// While this is set, the counts of objects and lines and these three belong to the cycle.
+  /// While this is set, the cycle is changing the counts and the next three. Stops finish it first.
   bool is_decrementing_ = false;
   Targets to_decrement_;
   Bytes counted_bytes_, last_freed_;

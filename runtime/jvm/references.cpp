@@ -35,6 +35,12 @@ ObjectRef poll_queue(Thread& thread, ObjectRef queue) {
       return first.object();
     }
   }
+  // A program that only polls the queue allocates nothing, and so would never assist.
+  if (CycleRunner& cycles = thread.heap().cycles(); cycles.needs_waiters()) {
+    const Clock::time_point start = Clock::now();
+    if (cycles.do_piece())
+      thread.heap().recorder().add_stall(Stall::Kind::assist, thread.id(), start);
+  }
   return {};
 }
 

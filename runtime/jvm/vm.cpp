@@ -24,9 +24,13 @@ Vm::~Vm() {
   }
 }
 
-void Vm::sweep() {
-  classes_.dictionary_.sweep();
-  strings_.sweep();
+bool Vm::sweep_some() {
+  if (is_sweeping_strings_) {
+    is_sweeping_strings_ = strings_.sweep_some();
+    return is_sweeping_strings_;
+  }
+  is_sweeping_strings_ = !classes_.dictionary_.sweep_some();
+  return true;
 }
 
 ObjectRef Vm::intern_string(Thread& thread, const std::string& text) {

@@ -60,13 +60,14 @@ class Vm final : private NativeTables {
   }
 
  private:
-  void sweep() override;
+  bool sweep_some() override;
   ObjectRef intern_string(Thread& thread, const std::string& text);
   static ObjectRef make_thread_object(Thread& thread);
   ObjectRef make_error(Thread& thread);
 
   Classes classes_;
   WeakTable strings_;
+  bool is_sweeping_strings_ = false;
   TableSlot error_;
   Finalizers finalizers_;
 };

@@ -20,8 +20,8 @@ class WeakTable {
 
   std::size_t size() const;
   Bytes weight() const;
-  /// In a stop.
-  void sweep();
+  /// As NativeTables::sweep_some.
+  bool sweep_some();
 
  private:
   struct Entry {
@@ -29,9 +29,14 @@ class WeakTable {
     Bytes weight;
   };
 
+  /// These two need the lock.
+  ObjectRef target_of(const std::string& name) const;
+  void erase(const std::string& name);
+
   mutable std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
   Bytes weight_;
+  std::size_t next_bucket_ = 0;
 };
 
 }  // namespace gclab

@@ -47,11 +47,13 @@ Steps ConcurrentImmix::cycle(bool is_needed, bool clear_soft_references) {
 
   co_await trace_->closing(nullptr);
   if (has_references) cycles_.phase("references");
+  cycles_.set_awaited(has_references);
   references.begin_collection();
   // This also takes in what the mutators have shaded, until the trace can be sealed.
   co_await references.process(*trace_, CollectionKind::full, clear_soft_references);
   WithoutBarriers plain;
   co_await references.deliver(heap_, plain);
+  cycles_.set_awaited(false);
 
   // Until every thread has stopped once more, a barrier may be looking at a dead object's header.
   co_yield Need::stop;
@@ -60,6 +62,7 @@ Steps ConcurrentImmix::cycle(bool is_needed, bool clear_soft_references) {
   co_yield Need::mutators;
 
   while (space_.sweep_some(cycles_.piece_length(blocks_in_sweep_piece))) co_yield Need::nothing;
+  co_await heap_.shrink_tables();
   end_cycle(effort, is_needed);
 }
 
@@ -79,7 +82,6 @@ Pacer::Effort ConcurrentImmix::begin_sweep(StoppedWorld& world) {
   enter(Stage::sweeping, world);
   trace_.reset();
   live_ = Bytes{totals_.marked};
-  world.sweep_native_tables();
   space_.begin_sweep(marks_.of_traced());
   const int threads = cycles_.threads_at_work();
   return {.marked = live_,
@@ -129,6 +131,7 @@ CollectionKind ConcurrentImmix::collect(StoppedWorld& world, CollectionKind /*ki
 }
 
 void ConcurrentImmix::compact(StoppedWorld& world) {
+  largest_stalled_ = 0;
   compactor_.mark(world);
   live_ = space_.compact(world, compactor_);
   pacer_.after_compaction(reading());

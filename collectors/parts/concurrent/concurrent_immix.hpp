@@ -24,15 +24,21 @@ class CycleMarks {
   /// Set with a mark that is made after the trace is sealed.
   static constexpr std::uint64_t revived = 0x04;
 
-  void flip() { bits_ ^= 0xf0; }
+  void flip() { bits_ ^= even ^ odd; }
   std::uint64_t of_traced() const { return bits_; }
   /// Outside header_bits::mark, so that the next trace can tell young survivors from old ones.
   std::uint64_t of_new() const { return bits_ & ~header_bits::mark; }
-  LineTable::Line of_line() const { return static_cast<LineTable::Line>(of_new()); }
+  /// Any two values will do, but for those of free lines and of a compaction's.
+  LineTable::Line of_line() const {
+    return LineTable::Line{bits_ == even ? std::uint8_t{2} : std::uint8_t{3}};
+  }
   bool is_marked(ObjectRef object) const { return (object.header().word & bits_) != 0; }
 
  private:
-  std::uint64_t bits_ = 0x50;
+  /// Each has one bit of header_bits::mark, and one for new objects.
+  static constexpr std::uint64_t even = 0x40 | 0x10, odd = 0x80 | 0x20;
+
+  std::uint64_t bits_ = even;
 };
 
 /// `Policy` is a LineMarking, or derives from one.

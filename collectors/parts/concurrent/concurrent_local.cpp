@@ -71,6 +71,8 @@ ObjectRef ConcurrentImmix::Local::load_weak_handle(Slot& slot) {
 // Pacing
 
 Address ConcurrentImmix::Local::allocate_slow(Bytes size) {
+  // A cycle could take the room that this stop has just made.
+  if (thread_.heap().is_stopped()) return ImmixLocal::allocate_slow(size);
   const CycleRunner& cycles = collector_.cycles_;
   const Bytes room = collector_.space_.room();
   if (collector_.pacer_.is_time_to_start(room - std::min(room, size))) collector_.start_cycle(true);
@@ -128,7 +130,7 @@ Address ConcurrentImmix::Local::allocate_stalling(Bytes size) {
   ++collector_.allocation_stalls_;
   Address address;
   std::uint64_t cycles_seen = cycles.cycles_finished();
-  cycles.stall(thread_, Stall::Kind::allocation, [&] {
+  const auto try_again_or_start_cycle = [&] {
     const std::uint64_t before = std::exchange(cycles_seen, cycles.cycles_finished());
     // A long run of blocks takes too long to look for after each piece.
     if (cycles_seen != before || (size <= block_size && !is_marking()))
@@ -137,8 +139,10 @@ Address ConcurrentImmix::Local::allocate_stalling(Bytes size) {
     if (size.count > collector_.largest_stalled_) collector_.largest_stalled_ = size.count;
     collector_.start_cycle(true);
     return false;
-  });
+  };
+  cycles.stall(thread_, Stall::Kind::allocation, try_again_or_start_cycle);
   collector_.largest_stalled_ = 0;
+  if (address && size > block_size) collector_.pacer_.after_large_allocation();
   return address;
 }
 

@@ -46,6 +46,8 @@ class Pacer {
   std::uint64_t pieces_due(Bytes room) const;
   /// Cycles no longer free enough to be worth running, and only a compaction can help.
   bool has_given_up() const { return futile_cycles_ >= most_futile_cycles; }
+  /// The cycles that a large allocation waited for gave nothing else, but were not futile.
+  void after_large_allocation() { futile_cycles_ = 0; }
   /// What would be free if nothing had been allocated during the last cycle.
   Bytes headroom() const { return {headroom_}; }
 
