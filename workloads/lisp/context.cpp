@@ -156,7 +156,9 @@ Context::Value Context::call_primitive(Value callee, std::uint32_t arguments) {
 std::uint32_t Context::spread(Value list) {
   for (std::uint32_t count = 0;; ++count) {
     if (is<EmptyList>(list)) return count;
-    if (stack_.size() > stack_limit_) throw Complaint{"too many arguments"};
+    if (stack_.size() > stack_limit_) {
+      throw Complaint{.text = "apply: too many arguments", .kind = Complaint::Kind::fatal};
+    }
     const auto pair = expect<Pair>(list, "a list");
     stack_.push(native_.load(pair, pair->car));
     stack_.push(native_.load(pair, pair->cdr));

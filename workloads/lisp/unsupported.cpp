@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "runtime/suggest.hpp"
@@ -18,10 +19,10 @@ std::string why_unbound(std::string_view name) {
   static const std::vector<Omission> omissions{
       {"a program has no input and no files",
        {"read", "read-char", "read-line", "read-string", "peek-char", "char-ready?", "*-u8",
-        "*-input-*", "input-port*", "*-output-file", "with-*-file", "file-exists?", "delete-file",
-        "command-line", "get-environment-variable*"}},
+        "u8-ready?", "eof-object*", "binary-port?", "*-input-*", "input-port*", "*-output-file",
+        "with-*-file", "file-exists?", "delete-file", "command-line", "get-environment-variable*"}},
       {"a program is one file",
-       {"load", "include", "include-ci", "require", "define-library", "cond-expand"}},
+       {"load", "include", "include-ci", "require", "define-library", "cond-expand", "features"}},
       {"a clock would make the output differ between runs, and gclab does the timing",
        {"runtime", "real-time", "current-time", "current-second", "current-jiffy",
         "jiffies-per-second"}},
@@ -40,6 +41,11 @@ std::string why_unbound(std::string_view name) {
   for (const auto& [reason, patterns] : omissions) {
     if (std::ranges::any_of(patterns, matches))
       return fmt::format("'{}' is not supported: {}", name, reason);
+  }
+  if (std::ranges::any_of(
+          std::array{"else", "=>", "...", "syntax-rules", "unquote", "unquote-splicing"},
+          matches)) {
+    return fmt::format("'{}' is out of place", name);
   }
   const bool has_capitals = lowercase(name) != name;
   return fmt::format("unbound variable '{}'{}", name,

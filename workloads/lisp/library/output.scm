@@ -1,7 +1,8 @@
 ;;; Ports and the printer. A port's `put` takes an atom, and whether to write it or display it.
 
 (define-record-type %port (%make-port put pieces) output-port? (put %put) (pieces %pieces))
-(%define-aliases (port? output-port?) (textual-port? output-port?))
+(%define-aliases (port? output-port?) (textual-port? output-port?)
+                 (output-port-open? output-port?))
 
 (define current-output-port (make-parameter (%make-port %emit #f)))
 (define current-error-port (make-parameter (current-output-port)))
@@ -17,6 +18,7 @@
   (call-with-output-string (lambda (port) (parameterize ((current-output-port port)) (thunk)))))
 (define (flush-output-port . port) (begin))
 (define (close-port port) (begin))
+(define (call-with-port port use) (use port))
 (%define-aliases (flush-output flush-output-port) (close-output-port close-port))
 
 ;; Notes 'once or 'shared in the mark of everything that `x` leads to.
@@ -45,7 +47,7 @@
           ((vector? x) (put "#()" #f))
           ((error-object? x)
            (put "#<error " #f)
-           (%print-message (error-object-message x) (error-object-irritants x) put)
+           (%print-message (error-object-message x) (error-object-irritants x) put %show)
            (put ">" #f))
           ((%type-of x) (put (string-append "#<" (%type-name (%type-of x)) ">") #f))
           (else (put x write?)))))
@@ -72,17 +74,18 @@
   ((%put-of rest) (apply string-copy text (if (null? rest) '() (cdr rest))) #f))
 (define write-simple write)
 
-(define (%print-message message irritants put)
-  (%show message put #f)
-  (for-each (lambda (irritant) (put " " #f) (%show irritant put #t)) irritants))
+(define (%print-message message irritants put show)
+  (show message put #f)
+  (for-each (lambda (irritant) (put " " #f) (show irritant put #t)) irritants))
 
-;; Ends the run. A long message is cut short.
+;; Ends the run. The message is cut short, so data that is huge or cyclic costs nothing.
 (define (%report message irritants)
-  (let ((text "") (longest 500))
+  (let ((text "") (longest 300))
     (%print-message message
                     irritants
                     (lambda (atom write?)
                       (set! text (string-append text (%text atom write?)))
                       (when (> (string-length text) longest)
-                        (%fail (string-append (substring text 0 longest) " ...")))))
+                        (%fail (string-append (substring text 0 longest) " ..."))))
+                    (lambda (x put write?) (%print x put write? #f)))
     (%fail text)))

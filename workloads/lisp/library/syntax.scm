@@ -143,7 +143,9 @@
      (begin (define type (list 'name 'field ...))
             (define name type)
             (define constructor
-              (let ((field #f) ...) (lambda (given ...) (%record type field ...))))
+              (let ((field #f) ...)
+                (define (constructor given ...) (%record type field ...))
+                constructor))
             (define (predicate object) (eq? (%type-of object) type))
             (%define-record-type type field . procedures) ...))))
 
@@ -181,6 +183,11 @@
 (define-syntax assert
   (syntax-rules ()
     ((_ test . notes) (or test (error "assertion failed:" 'test . notes)))))
+
+;; The error comes when this is reached, not when it is expanded.
+(define-syntax syntax-error
+  (syntax-rules ()
+    ((_ message form ...) (error message 'form ...))))
 
 ;; Every name is there without it.
 (define-syntax import
