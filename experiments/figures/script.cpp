@@ -190,7 +190,8 @@ set multiplot)",
     }
     for (const double y : panel.guides) {
       line(
-          "set arrow from graph 0,first {0:.9g} to graph 1,first {0:.9g} nohead dt (1.5,2) lw 0.7 "
+          "set arrow from graph 0,first {0:.9g} to graph 1,first {0:.9g} nohead front dt (1.5,2) "
+          "lw 0.7 "
           "lc rgb '#555555'",
           y);
     }
