@@ -62,6 +62,7 @@ class SlurmTaskCommand : public Command {
     app.add_option("DIR", folder_)->required();
     app.add_option("SUITE_DIR", suite_folder_)->required();
     app.add_flag("--mix", mix_);
+    app.add_option_function<std::string>("--installation", use_installation_at);
   }
 
   ExitCode execute() override {

@@ -178,6 +178,8 @@ std::string qualified_name(const std::string& base, const Assignments& varying,
 Assignments conditions_of(const Invocation& invocation) {
   const Configuration& configuration = invocation.configuration;
   Assignments conditions = configuration.parameters;
+  // A file's folder is too long for a title, and its name and digest tell it from any other.
+  for (auto& [name, value] : conditions) value.erase(0, value.rfind('/') + 1);
   conditions[heap_axis] = invocation.heap_label;
   conditions[threads_axis] = std::to_string(configuration.threads);
   conditions["seed"] = std::to_string(configuration.seed);

@@ -8,6 +8,7 @@
 #include <sstream>
 #include <thread>
 
+#include "experiments/installation/installation.hpp"
 #include "experiments/process/files.hpp"
 #include "experiments/process/process.hpp"
 #include "experiments/suites/digest.hpp"
@@ -97,6 +98,9 @@ void SlurmQueue::submit(const Ledger& ledger, const std::vector<std::string>& sb
     command.insert(command.end(), {folder_ / "job.sh", folder_ / "gclab", slurm_task_command,
                                    folder_.parent_path(), ledger.plan().suite().folder});
     if (mix) command.emplace_back("--mix");
+    if (!shipped_programs.names().empty()) {  // The copy of gclab lies far from these.
+      command.push_back("--installation=" + installation_prefix().string());
+    }
     const std::string answer = ask_slurm(std::move(command));
     fmt::print(stderr,
                "Submitted Slurm job {}. If you interrupt gclab it goes on; `scancel --name={}` "

@@ -12,7 +12,7 @@
 
 namespace gclab {
 
-/// The hidden command that a task runs, as `slurm-task DIR SUITE_DIR [--mix]`.
+/// The hidden command that a task runs, as `slurm-task DIR SUITE_DIR [FLAG...]`.
 inline constexpr const char* slurm_task_command = "slurm-task";
 
 class SlurmQueue {

@@ -63,5 +63,15 @@ TEST_F(SlurmTest, ASuiteGivesTheSameRowsAsLocallyAndResumesOnTheSameNodes) {
   EXPECT_THAT(nodes(), testing::Each("second"));
 }
 
+TEST_F(SlurmTest, TasksFindTheProgramsThatTheSuiteNames) {
+  write_file_atomically(scratch.path() / "own.scm", "(display 1)");
+  write_suite(
+      "workloads = 'lisp'\ncollectors = 'immix'\nheaps = '4M'\ninvocations = 1\n"
+      "[set.lisp]\nprogram = ['own.scm', 'primes']\nsize = 10");
+  ASSERT_NO_FATAL_FAILURE(bench_on_new_cluster());
+  EXPECT_THAT(rows(),
+              testing::AllOf(testing::SizeIs(2), testing::Each(testing::HasSubstr(" ok "))));
+}
+
 }  // namespace
 }  // namespace gclab
