@@ -45,7 +45,7 @@ ConcurrentCopy::ConcurrentCopy(Heap& heap, const Settings& options)
     : WithForecast{Forecast{heap.memory()}},
       ConcurrentImmix(heap, options),
       cycles_(heap.cycles()) {
-  space().hold_back(reserve_of(space().range().size() / 2));
+  space_.hold_back(reserve_of(space_.range().size() / 2));
 }
 
 ObjectRef ConcurrentCopy::Local::heal(Slot& slot, ObjectRef target) {
@@ -62,28 +62,28 @@ void ConcurrentCopy::Local::on_filled(Range objects) {
 }
 
 ObjectRef ConcurrentCopy::resolve(ObjectRef object) const {
-  const bool may_have_moved = is_marking() && space().range().contains(object.address()) &&
-                              space().is_selected(object.address());
+  const bool may_have_moved = is_marking() && space_.range().contains(object.address()) &&
+                              space_.is_selected(object.address());
   return may_have_moved ? where_now(object) : object;
 }
 
 Steps ConcurrentCopy::prepare(Bytes wanted) {
   cycles_.phase("select");
-  return select_blocks(space(), forecast, wanted, cycles_.piece_length(512));
+  return select_blocks(space_, forecast, wanted, cycles_.piece_length(512));
 }
 
 std::unique_ptr<Marking> ConcurrentCopy::make_marking(std::uint64_t mark, MarkingTotals& totals) {
-  return std::make_unique<ConcurrentLineMarking<ForecastingMarking>>(space(), mark, totals,
+  return std::make_unique<ConcurrentLineMarking<ForecastingMarking>>(space_, mark, totals,
                                                                      forecast);
 }
 
 void ConcurrentCopy::after_sweep(double survival) {
   forecast.set_survival(survival);
-  space().hold_back(reserve_of(pacer().headroom()));
+  space_.hold_back(reserve_of(pacer().headroom()));
 }
 
 void ConcurrentCopy::after_compaction() {
-  forecast.reset({space().range().begin, space().range().begin + space().used()});
+  forecast.reset({space_.range().begin, space_.range().begin + space_.used()});
 }
 
 }  // namespace gclab

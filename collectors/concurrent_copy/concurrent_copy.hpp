@@ -34,7 +34,7 @@ class ConcurrentCopy : private WithForecast, public ConcurrentImmix {
    public:
     Local(ConcurrentCopy& collector, Thread& thread)
         : ConcurrentImmix::Local(collector, thread),
-          space_(collector.space()),
+          space_(collector.space_),
           forecast_(collector.forecast) {}
 
     [[gnu::always_inline]] ObjectRef load(ObjectRef /*holder*/, Slot& slot) override {

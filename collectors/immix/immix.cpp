@@ -5,7 +5,7 @@
 
 namespace gclab {
 
-Immix::Immix(Heap& heap, const Settings& /*options*/) : compactor_(heap.memory()), space_(heap) {}
+Immix::Immix(Heap& heap, const Settings& /*options*/) : ImmixCollector(heap) {}
 
 CollectionKind Immix::collect(StoppedWorld& world, CollectionKind /*kind*/) {
   collect_full(world);

@@ -8,13 +8,13 @@
 // costs time, but never causes an out-of-memory.
 
 #include "collectors/parts/immix_allocator.hpp"
+#include "collectors/parts/immix_collector.hpp"
 #include "collectors/parts/line_marking.hpp"
-#include "collectors/parts/sliding_compactor.hpp"
 #include "collectors/parts/trace.hpp"
 
 namespace gclab {
 
-class Immix : public Collector {
+class Immix : public ImmixCollector {
  public:
   static CollectorInfo info() {
     return {.name = "immix",
@@ -30,17 +30,8 @@ class Immix : public Collector {
 
   CollectionKind collect(StoppedWorld& world, CollectionKind kind) override;
 
-  std::vector<SpaceUsage> usage() const override { return {space_.usage()}; }
-  void for_each_object(const StoppedWorld& /*world*/, const ObjectVisitor& visit) override {
-    space_.for_each_object(visit);
-  }
-  /// Without a walk, an object that racing workers both marked counts twice.
-  Bytes object_bytes(const StoppedWorld& world) override {
-    return world.heap().config().walkable ? Collector::object_bytes(world) : live_;
-  }
   void verify(const StoppedWorld& world) override;
   Counters counters() const override;
-  std::vector<std::uint8_t> heap_map() const override { return space_.heap_map(); }
 
  protected:
   /// What a collection learnt.
@@ -57,9 +48,6 @@ class Immix : public Collector {
   Census collect_unmarked(StoppedWorld& world, const std::function<void(SourceTracer&)>& close);
 
   bool is_marked(ObjectRef object) const { return (object.header().word & mark_) != 0; }
-  /// Object bytes that the last collection kept.
-  Bytes live() const { return live_; }
-  ImmixSpace& space() { return space_; }
 
  private:
   enum class Fragmentation : std::uint8_t { low, high, severe };
@@ -70,11 +58,8 @@ class Immix : public Collector {
   void sweep(StoppedWorld& world);
   void compact(StoppedWorld& world);
 
-  SlidingCompactor compactor_;
-  ImmixSpace space_;
   /// Alternates between two bits, which unmarks every object at the start of a full collection.
   std::uint64_t mark_ = 0x40;
-  Bytes live_;
   Bytes allocated_before_;
   /// The share of the used lines that was live at the last collection.
   double density_ = 1;

@@ -25,12 +25,10 @@ Setting ConcurrentImmix::threads_option() {
 }
 
 ConcurrentImmix::ConcurrentImmix(Heap& heap, const Settings& options)
-    : heap_(heap),
+    : ImmixCollector(heap), heap_(heap),
       cycles_(heap.cycles()),
       most_threads_(options.choice("background") == "never" ? 0 : heap.config().gc_threads),
       spares_cores_(options.choice("background") == "spare-cores"),
-      compactor_(heap.memory()),
-      space_(heap),
       pacer_(space_.range().size()) {
   cycles_.add_threads(spares_cores_ ? std::min(most_threads_, cores_ - 1) : most_threads_);
 }

@@ -13,8 +13,8 @@
 #include "collectors/parts/concurrent/concurrent_trace.hpp"
 #include "collectors/parts/concurrent/pacer.hpp"
 #include "collectors/parts/immix_allocator.hpp"
+#include "collectors/parts/immix_collector.hpp"
 #include "collectors/parts/line_marking.hpp"
-#include "collectors/parts/sliding_compactor.hpp"
 
 namespace gclab {
 
@@ -57,7 +57,7 @@ class ConcurrentLineMarking final : public Marking {
   Policy policy_;
 };
 
-class ConcurrentImmix : public Collector {
+class ConcurrentImmix : public ImmixCollector {
  public:
   class Local;
 
@@ -70,15 +70,9 @@ class ConcurrentImmix : public Collector {
   /// A compaction if an allocation has failed, and otherwise a whole cycle inside the stop.
   CollectionKind collect(StoppedWorld& world, CollectionKind kind) override;
 
-  std::vector<SpaceUsage> usage() const override { return {space_.usage()}; }
   void for_each_object(const StoppedWorld& world, const ObjectVisitor& visit) override;
-  /// Without a walk, an object that racing workers both marked counts twice.
-  Bytes object_bytes(const StoppedWorld& world) override {
-    return world.heap().config().walkable ? Collector::object_bytes(world) : live_;
-  }
   void verify(const StoppedWorld& world) override;
   Counters counters() const override;
-  std::vector<std::uint8_t> heap_map() const override { return space_.heap_map(); }
 
  protected:
   /// Runs before the snapshot. `wanted` is the largest allocation that is stalled, or zero.
@@ -88,8 +82,6 @@ class ConcurrentImmix : public Collector {
   virtual void after_sweep(double /*survival*/) {}
   virtual void after_compaction() {}
 
-  ImmixSpace& space() { return space_; }
-  const ImmixSpace& space() const { return space_; }
   bool is_marking() const { return stage_ == Stage::marking; }
   const Pacer& pacer() const { return pacer_; }
 
@@ -112,8 +104,6 @@ class ConcurrentImmix : public Collector {
   const int most_threads_;
   const bool spares_cores_;
   const int cores_ = usable_cores();
-  SlidingCompactor compactor_;
-  ImmixSpace space_;
   Pacer pacer_;
 
   /// Until the sweep is over, these change only in stops.
@@ -121,7 +111,7 @@ class ConcurrentImmix : public Collector {
   CycleMarks marks_;
   MarkingTotals totals_;
   std::optional<ConcurrentTrace> trace_;
-  Bytes live_, allocated_at_snapshot_, young_at_snapshot_;
+  Bytes allocated_at_snapshot_, young_at_snapshot_;
 
   std::atomic<std::uint64_t> largest_stalled_{0};
   std::atomic<std::uint64_t> assists_{0}, allocation_stalls_{0}, compactions_{0};
