@@ -221,6 +221,7 @@ TEST(Lisp, WhatIsNotSupportedSaysSo) {
                  {"(make-equal-hash-table)", "1: 'make-equal-hash-table' is not supported"},
                  {"(runtime)", "1: 'runtime' is not supported"},
                  {"1/3", "1: exact fractions are not supported; write (/ 1 3)"},
+                 {"1+2i", "1: '1+2i' is not supported"},
                  {"#u8(1)", "1: the syntax '#u8' is not supported"},
                  {"(sqrt -1)", "1: sqrt: the result is not a real number for -1"},
                  {"(%capture)", "1: unbound variable '%capture'"}});

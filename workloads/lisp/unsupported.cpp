@@ -34,7 +34,7 @@ std::string why_unbound(std::string_view name) {
       {"there are no hash tables", {"*hash-table*", "*hashtable*", "make-hash"}},
       {"numbers are 64-bit integers and floats",
        {"numerator", "denominator", "rationalize", "make-rectangular", "make-polar", "real-part",
-        "imag-part", "magnitude", "angle"}}};
+        "imag-part", "magnitude", "angle", "[0-9+-]*[0-9]i"}}};
 
   const std::string text{name};
   const auto matches = [&](const char* pattern) { return fnmatch(pattern, text.c_str(), 0) == 0; };
