@@ -25,7 +25,8 @@ Setting ConcurrentImmix::threads_option() {
 }
 
 ConcurrentImmix::ConcurrentImmix(Heap& heap, const Settings& options)
-    : ImmixCollector(heap), heap_(heap),
+    : ImmixCollector(heap),
+      heap_(heap),
       cycles_(heap.cycles()),
       most_threads_(options.choice("background") == "never" ? 0 : heap.config().gc_threads),
       spares_cores_(options.choice("background") == "spare-cores"),
