@@ -94,6 +94,9 @@ CollectionKind RefcountDeferred::collect(StoppedWorld& world, CollectionKind kin
 
   changes_.clear();
   allocated_in_interval_ = 0;
+  // Each stop sorts the roots, so a fixed interval would make deep recursion quadratic. With a cell
+  // for each root, the lists of new objects outgrow their share by no more than the lists of roots.
+  next_interval_ = std::clamp(cell_granule * rooted_.size(), interval_, heap_.config().size / 16);
   settle_threads(world);
   search_next_time_ = cycle_search_is_due();
   return full ? CollectionKind::full : CollectionKind::young;
@@ -160,7 +163,7 @@ void RefcountDeferred::verify(const StoppedWorld& world) {
 void RefcountDeferred::Local::on_step(Bytes size) {
   if (size == Bytes{}) return;
   const Bytes in_interval{collector_.allocated_in_interval_ += size.count};
-  if (in_interval >= collector_.interval_) {
+  if (in_interval >= collector_.next_interval_) {
     thread_.heap().request_collection(thread_, CollectionKind::young);
   }
 }

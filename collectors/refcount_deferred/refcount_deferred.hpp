@@ -92,6 +92,8 @@ class RefcountDeferred : private DeferredLog, public FreeListCounting {
   /// collector it always is, so that what leaks does not depend on when the stops fall.
   const bool counts_dead_young_;
   const Bytes interval_;
+  /// Written only in a stop.
+  Bytes next_interval_ = interval_;
   std::atomic<std::uint64_t> allocated_in_interval_{0};
   /// The targets of roots and weak slots at the last collection, sorted.
   std::vector<ObjectRef> rooted_;
