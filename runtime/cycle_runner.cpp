@@ -41,7 +41,8 @@ bool CycleRunner::do_piece() {
   const Clock::time_point start = Clock::now();
   SharedWork* const work = work_;
   delicate_point();
-  if (!(work != nullptr && work->do_piece()) && !resume()) return false;
+  const bool did_piece = (work != nullptr && work->do_piece()) || resume();
+  if (!did_piece) return false;
   ++pieces_done_;
   time_spent_ += (Clock::now() - start).count();
   return true;

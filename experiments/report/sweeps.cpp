@@ -21,7 +21,10 @@ struct Positions {
   std::map<std::string, double> of;
   /// What every value ends in, if the axis's label says it instead.
   std::string suffix;
+  bool are_words = false;
 };
+
+constexpr double characters_across = 27;
 
 /// Numbers with one suffix (`2x`, `3x`) lie at those numbers, sizes at their sizes, and words in
 /// their order. Heaps written in several ways lie at their bytes.
@@ -35,6 +38,7 @@ Positions positions_of(const std::string& axis, std::span<const Stop> stops) {
     are_numbers &= error == std::errc{};
     suffixes.emplace(rest, end);
   }
+  positions.are_words = !are_numbers;
   std::map<std::string, double> order;
   for (const Stop& stop : stops) {
     double& position = positions.of[stop.value];
@@ -52,10 +56,28 @@ Positions positions_of(const std::string& axis, std::span<const Stop> stops) {
   return positions;
 }
 
+/// A word without a tick cannot be guessed from its neighbours, as a number can. So words lose a
+/// file's extension and version, and then their ends, provided that they still differ.
+void shorten_to_fit(std::map<double, std::string>& words) {
+  const auto longest = static_cast<std::size_t>(
+      characters_across / static_cast<double>(std::max<std::size_t>(words.size() - 1, 1)) - 0.7);
+  std::map<double, std::string> shortened = words;
+  std::set<std::string> different;
+  for (auto& [position, word] : shortened) {
+    std::size_t length = std::min({word.find_first_of(".@", 1), word.size(), longest});
+    // Not inside a character of several bytes.
+    while (length > 0 && (word[length] & 0xc0) == 0x80) --length;
+    word.resize(length);
+    different.insert(word);
+  }
+  if (different.size() == words.size()) words = std::move(shortened);
+}
+
 /// Ticks are the swept values as they were written, less those that would collide.
 void choose_scale_and_ticks(Positions& positions) {
   std::map<double, std::string> values;
   for (const auto& [value, position] : positions.of) values[position] = value;
+  if (positions.are_words) shorten_to_fit(values);
   const double low = values.begin()->first;
   const double high = values.rbegin()->first;
   const bool logarithmic = low > 0 && high >= 16 * low;
@@ -66,7 +88,6 @@ void choose_scale_and_ticks(Positions& positions) {
   std::vector<Tick>& ticks = positions.axis.ticks;
   for (auto& [position, value] : values) {
     value.resize(value.size() - positions.suffix.size());
-    constexpr double characters_across = 27;
     const auto crowds = [&, &here = position, &label = value](const Tick& before) {
       const double needed = (static_cast<double>(before.label.size() + label.size()) / 2) + 0.7;
       return distance(before.position, here) / distance(low, high) < needed / characters_across;
