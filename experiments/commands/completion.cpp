@@ -33,10 +33,9 @@ complete -F _{0} {0}
 _{0}() {{
   local -a found
   found=(${{(f)"$(${{(Q)~words[1]}} complete -- "${{words[1,CURRENT-1]}} $PREFIX" "$PREFIX" 2>/dev/null)"}})
-  [[ $found[1] != files ]] || _files
-  found[1]=()
-  compadd -S '' -- ${{(M)found:#*=}}
-  compadd -- ${{found:#*=}}
+  compadd -S '' -- ${{(M)found[2,-1]:#*=}}
+  compadd -- ${{found[2,-1]:#*=}}
+  if [[ $found[1] == files ]]; then compset -P '*='; _files; fi
 }}
 if [[ $funcstack[1] == _{0} ]]; then _{0} "$@"; else compdef _{0} {0}; fi
 )sh"},
@@ -45,7 +44,10 @@ if [[ $funcstack[1] == _{0} ]]; then _{0} "$@"; else compdef _{0} {0}; fi
   set -l line (commandline -cp)
   set -l word (commandline -ct)
   set -l found ($program complete -- "$line" "$word" 2>/dev/null)
-  test "$found[1]" = files; and __fish_complete_path "$word"
+  if test "$found[1]" = files
+    set -l lead (string match -r '.*=' -- "$word")
+    string join \n -- "$lead"(__fish_complete_path (string replace -r '.*=' '' -- "$word"))
+  end
   string join \n -- $found[2..]
 end
 complete -c {0} -f -a '(_{0})'

@@ -71,7 +71,7 @@ class NewCommand : public Command {
       fmt::print("  {} compare splay --collectors {},generational,immix --out {}\n", program, name,
                  inside("results"));
     } else {
-      fmt::print("  {} run {} --verify\n", program, name);
+      fmt::print("  {} run {} --verify --set lists=1000 --set ops=200000\n", program, name);
       fmt::print("  {} compare {} --out {}\n", program, name, inside("results"));
     }
     if (project_.git_url) {

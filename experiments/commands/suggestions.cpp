@@ -89,8 +89,10 @@ class PartialLine {
     const bool has_name = word_.find('=', lead_.size()) != std::string::npos;
     for (const Setting& setting : settings) {
       if (!has_name) offer(setting.name + '=');
-      for (const std::string& choice : setting.choices) {
-        if (has_name) offer(setting.name + '=' + choice);
+      if (!word_.starts_with(lead_ + setting.name + '=')) continue;
+      found_.files = setting.type == Setting::Type::file;
+      for (const std::string& value : found_.files ? shipped_programs.names() : setting.choices) {
+        offer(setting.name + '=' + value);
       }
     }
   }

@@ -40,6 +40,7 @@ TEST_F(Completion, OffersFilesOnlyWhereOneIsMeant) {
   write("quiet.toml", "");
   EXPECT_EQ(offered("gclab bench qui"), "quick quiet.toml");
   EXPECT_EQ(offered("gclab run splay --trace qui"), "quiet.toml");
+  EXPECT_EQ(offered("gclab run lisp --set program=quie"), "quiet.toml");
   EXPECT_EQ(offered("gclab run qui"), "");
 }
 
