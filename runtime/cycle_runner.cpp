@@ -1,7 +1,6 @@
 #include "runtime/cycle_runner.hpp"
 
 #include <mutex>
-#include <random>
 #include <utility>
 
 #include "runtime/stopped_world.hpp"
@@ -123,10 +122,10 @@ void CycleRunner::end_concurrent_phase() {
 
 void CycleRunner::continue_in(StoppedWorld& world) {
   // Some tens of microseconds.
-  constexpr int most_pieces = 2;
+  const std::size_t most_pieces = piece_length(2);
   world_ = &world;
   if (!phase_.empty()) world.phase(phase_);
-  for (int pieces = 0; state_ == State::needs_stop || pieces < most_pieces;) {
+  for (std::size_t pieces = 0; state_ == State::needs_stop || pieces < most_pieces;) {
     if (state_ == State::needs_stop) state_ = State::running;
     // Going on only as far as the next stop or shared work takes no time, and is not counted.
     const bool was_sharing = need_.work != nullptr;
@@ -163,12 +162,11 @@ void CycleRunner::finish_in(StoppedWorld& world) {
   world_ = nullptr;
 }
 
-void CycleRunner::interleave(Thread& thread) {
-  std::minstd_rand random{static_cast<std::uint32_t>(
-      (*heap_.config().interleaving + ++draws_) * 0x9E3779B97F4A7C15 >> 32)};
-  if (state_ == State::idle && random() % 4 == 0) heap_.collector().begin_cycle();
-  for (auto pieces = random() % 4; pieces > 0; --pieces) do_piece();
-  if (state_ == State::needs_stop && random() % 2 == 0) heap_.request_cycle_stop(&thread);
+std::string CycleRunner::place() {
+  const std::lock_guard lock{turn_to_resume_};
+  if (state_ == State::idle) return {};
+  return std::string{phase_.empty() ? "start" : phase_} + steps_.awaited() +
+         (state_ == State::needs_stop ? ", before a stop" : "");
 }
 
 }  // namespace gclab

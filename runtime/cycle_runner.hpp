@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "runtime/collector_threads.hpp"
@@ -49,6 +50,8 @@ class CycleRunner {
   Duration time_spent() const { return Duration{time_spent_}; }
   /// How many things a piece should deal with: in an interleaved heap, just one.
   std::size_t piece_length(std::size_t usual) const;
+  /// Where the cycle stands, such as `references > process > take`; empty if there is none.
+  std::string place();
 
   /// The cycle is at work that threads may be waiting for, and nobody else is sure to finish it.
   bool needs_waiters() const { return is_awaited_ && threads_at_work_ == 0; }
@@ -58,9 +61,6 @@ class CycleRunner {
   /// Helps, and makes the stops that are needed, until `is_over`. That is asked after each piece,
   /// and is the last thing done. The time counts as stalls, which end at each safepoint.
   void stall(Thread& thread, Stall::Kind kind, const std::function<bool()>& is_over);
-
-  /// What an interleaved heap does at each checkpoint.
-  void interleave(Thread& thread);
 
   // For the Steps.
 
@@ -89,7 +89,7 @@ class CycleRunner {
   std::atomic<SharedWork*> work_{nullptr};
   std::atomic<int> threads_at_work_{0};
   std::atomic<bool> is_awaited_{false};
-  std::atomic<std::uint64_t> cycles_finished_{0}, pieces_done_{0}, draws_{0};
+  std::atomic<std::uint64_t> cycles_finished_{0}, pieces_done_{0};
   std::atomic<Duration::rep> time_spent_{0};
 
   /// Guards the following outside stops.

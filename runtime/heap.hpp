@@ -15,6 +15,7 @@
 #include "runtime/cycle_runner.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/heap_memory.hpp"
+#include "runtime/interleaver.hpp"
 #include "runtime/monitors.hpp"
 #include "runtime/recorder.hpp"
 #include "runtime/reference_processor.hpp"
@@ -92,6 +93,7 @@ class Heap {
   Recorder& recorder() { return recorder_; }
   Executor& executor() { return executor_; }
   CycleRunner& cycles() { return cycles_; }
+  Interleaver& interleaver() { return interleaver_; }
   Monitors& monitors() { return monitors_; }
   ReferenceProcessor& references() { return references_; }
   RootTable& roots(RootKind kind) { return roots_[static_cast<std::size_t>(kind)]; }
@@ -190,6 +192,7 @@ class Heap {
   Clock::time_point last_full_collection_ = Clock::now();
 
   CycleRunner cycles_{*this};
+  Interleaver interleaver_{*this};
   /// Last, because its constructor may use all of the above.
   std::unique_ptr<Collector> collector_;
 };

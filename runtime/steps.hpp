@@ -15,6 +15,7 @@
 #include <coroutine>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 
 namespace gclab {
@@ -69,6 +70,8 @@ class [[nodiscard]] Steps {
 
   /// Runs up to the next `co_yield`. Returns nothing at the end.
   std::optional<Need> resume();
+  /// The functions that these steps are awaiting, from the outside in: ` > mark > closing`.
+  std::string awaited() const;
   /// For steps that need nothing.
   void run_to_end() {
     while (resume()) {
@@ -85,7 +88,10 @@ class [[nodiscard]] Steps {
 
 struct Steps::promise_type {
   Steps get_return_object() { return Steps{Frame::from_promise(*this)}; }
-  static std::suspend_always initial_suspend() { return {}; }
+  std::suspend_always initial_suspend(const char* caller = __builtin_FUNCTION()) {
+    function = caller;
+    return {};
+  }
   static std::suspend_always final_suspend() noexcept { return {}; }
   static void return_void() {}
   static void unhandled_exception() { throw; }
@@ -103,9 +109,16 @@ struct Steps::promise_type {
     return {};
   }
 
+  const char* function = nullptr;
   Need need;
   Steps callee;
 };
+
+inline std::string Steps::awaited() const {
+  const Steps& callee = frame_.promise().callee;
+  if (!callee.frame_) return {};
+  return " > " + std::string{callee.frame_.promise().function} + callee.awaited();
+}
 
 inline std::optional<Need> Steps::resume() {
   promise_type& promise = frame_.promise();

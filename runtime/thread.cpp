@@ -103,20 +103,27 @@ void Thread::checkpoint(std::span<ObjectRef> held) {
   expire_refs();
   const std::uint64_t interval = heap_.config().collect_every;
   if (interval != 0 && ++checkpoints_ % interval == 0) force_collection(held);
-  if (heap_.config().interleaving) heap_.cycles().interleave(*this);
+  if (heap_.config().interleaving && heap_.interleaver().is_due()) {
+    const Hold hold{*this, held};
+    heap_.interleaver().move(*this);
+  }
   if (has_requests()) poll_slow(held);
 }
 
 /// Mostly young or concurrent, since that is what tests the barriers.
 void Thread::force_collection(std::span<ObjectRef> held) {
   const std::uint64_t number = checkpoints_ / heap_.config().collect_every;
-  if (heap_.traits().concurrent && number % 64 != 0) {
+  const bool is_full = number % (heap_.traits().concurrent ? 64 : 4) == 0;
+  if (heap_.traits().concurrent && !is_full) {
     heap_.collector().begin_cycle();
-    heap_.cycles().do_piece();
-    return heap_.request_cycle_stop(this);
+    // A collector whose cycles begin and end in its young collections is still idle.
+    if (heap_.cycles().state() != CycleRunner::State::idle) {
+      heap_.cycles().do_piece();
+      return heap_.request_cycle_stop(this);
+    }
   }
   const Hold hold{*this, held};
-  heap_.collect(*this, number % 4 == 0 ? CollectionKind::full : CollectionKind::young,
+  heap_.collect(*this, is_full ? CollectionKind::full : CollectionKind::young,
                 Cause::collector_request, false);
 }
 

@@ -80,37 +80,53 @@ class Checker {
   }
 
   /// Half of the cases vary some options, but fall back on the defaults if those are refused.
-  Verdict with_some_options(Assignments& options, const std::function<Verdict()>& attempt) const {
+  /// Only a collector that is concurrent under those options is interleaved.
+  Verdict with_some_options(HeapConfig& heap, bool interleaves,
+                            const std::function<Verdict()>& run) {
+    const auto attempt = [&] {
+      const bool is_interleaved = interleaves && info_.traits_with(heap.options).concurrent;
+      heap.interleaving = is_interleaved ? std::optional{case_seed() % 1'000'000} : std::nullopt;
+      Verdict verdict = run();
+      if (is_interleaved && verdict.kind != Verdict::Kind::refused) ++result_.tally.interleaved;
+      return verdict;
+    };
     Random random{case_seed(), 1};
-    options = request_.options;
+    Assignments& options = heap.options;
+    options.insert(request_.options.begin(), request_.options.end());
+    const Assignments given = options;
     const bool varies = random.below(2) == 0;
     for (const Setting& setting : info_.options) {
       if (varies && random.below(2) == 0) options.emplace(setting.name, any_value(setting, random));
     }
     Verdict verdict = attempt();
-    if (verdict.kind != Verdict::Kind::refused || options == request_.options) return verdict;
-    options = request_.options;
+    if (verdict.kind != Verdict::Kind::refused || options == given) return verdict;
+    options = given;
     return attempt();
   }
 
   void run_script() {
     constexpr std::array sizes{1_MiB, 1_MiB, 2_MiB, 4_MiB, 16_MiB};
+    // The others leave the cycles to the collector's own pacing.
+    const bool interleaves = info_.traits_with(request_.options).concurrent && number_ % 8 != 7;
+    // Each block is a piece of each sweep, so the largest heap would be slow.
+    const std::size_t choices = interleaves ? sizes.size() - 1 : sizes.size();
     HeapConfig heap;
-    heap.size = request_.heap.value_or(sizes[case_seed() % sizes.size()]);
+    heap.size = request_.heap.value_or(sizes[case_seed() % choices]);
     Stage stage{request_.collector, heap,
                 request_.folder / fmt::format("{}-{}-{}.heap", info_.name, request_.seed, number_),
                 request_.patience};
     const Steps program = generate_program(case_seed(), info_.traits, heap.size);
     const Verdict verdict =
-        with_some_options(stage.heap.options, [&] { return stage.play(program); });
+        with_some_options(stage.heap, interleaves, [&] { return stage.play(program); });
     if (!is_fault(verdict, result_.tally.scripts)) return;
 
     tell(fmt::format("case {} found a fault; shrinking it", number_));
     Stage::Counterexample found = stage.shrink(program);
     if (found.script.empty()) {
-      found = {Script{program, info_.traits_with(heap.options), stage.heap.size}.text(),
-               verdict.message};
+      found = {Script{program, info_.traits_with(stage.heap.options), stage.heap.size}.text(),
+               verdict.message, stage.heap.interleaving};
     }
+    stage.heap.interleaving = found.interleaving;
     result_.failure = {number_, found.report + describe(stage, found.script), found.script};
   }
 
@@ -125,9 +141,11 @@ class Checker {
       is_shown = true;
     }
     if (is_shown) text += indented("  script", script);
-    return text + fmt::format("{}{} play {} --collector {} --heap {}{} --verify\n", replay_label,
+    const std::optional<std::uint64_t> seed = stage.heap.interleaving;
+    return text + fmt::format("{}{} play {} --collector {} --heap {}{}{} --verify\n", replay_label,
                               request_.program, shell_quoted(stage.name), info_.name,
-                              to_exact_string(stage.heap.size), flags_of(stage.heap.options));
+                              to_exact_string(stage.heap.size), flags_of(stage.heap.options),
+                              seed ? fmt::format(" --interleave {}", *seed) : "");
   }
 
   void run_stress_test() {
@@ -135,7 +153,15 @@ class Checker {
     plan.heap.size = request_.heap.value_or(plan.heap.size);
     plan.threads = request_.threads.value_or(plan.threads);
     plan.heap.gc_threads = request_.gc_threads.value_or(plan.heap.gc_threads);
-    const Verdict verdict = with_some_options(plan.heap.options, [&] {
+    // Left to itself, a collector may start no thread, since the mutators take every core.
+    const bool has_background =
+        std::ranges::count(info_.options, "background", &Setting::name) != 0;
+    if (plan.cycles == StressPlan::Cycles::on_threads && has_background &&
+        !request_.options.contains("background")) {
+      plan.heap.options["background"] = "always";
+    }
+    const bool interleaves = plan.cycles == StressPlan::Cycles::interleaved;
+    const Verdict verdict = with_some_options(plan.heap, interleaves, [&] {
       return run_isolated([&] { return run_stress(request_.collector, plan); }, request_.patience);
     });
     if (verdict.kind != Verdict::Kind::refused) {
@@ -148,8 +174,9 @@ class Checker {
 
   std::string describe(const StressPlan& plan) const {
     const std::uint64_t interval = plan.heap.collect_every;
-    const std::string forced =
+    std::string forced =
         interval == 0 ? "" : fmt::format(", collecting at every {} polls", interval);
+    if (plan.heap.interleaving) forced += ", interleaved";
     return indented("  case", fmt::format("{} of seed {}: {}{}; the replay repeats it until the "
                                           "threads meet in the same way\n",
                                           number_, request_.seed, plan.name, forced)) +

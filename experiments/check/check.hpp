@@ -19,6 +19,8 @@ inline constexpr int most_stress_threads = 1024;
 
 struct Tally {
   std::uint64_t scripts = 0, stress_tests = 0;
+  /// Of both kinds.
+  std::uint64_t interleaved = 0;
   /// Cases whose heap and options the collector refused.
   std::uint64_t skipped = 0;
   int most_threads = 0;

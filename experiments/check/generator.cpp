@@ -28,7 +28,9 @@ std::uint64_t awkward_size(std::uint64_t most) {
 class Author {
  public:
   Author(const Traits& traits, Bytes heap)
-      : oracle_(traits, heap), largest_(heap / *rc::gen::element(2, 8, 8, 64, 1024)) {
+      : oracle_(traits, heap),
+        largest_(heap / *rc::gen::element(2, 8, 8, 64, 1024)),
+        abandons_referents_(one_in(traits.concurrent ? 3 : 8)) {
     using enum Step::Verb;
     const auto add = [&](Step::Verb verb, std::size_t weight) {
       verbs_.insert(verbs_.end(), weight, verb);
@@ -36,7 +38,10 @@ class Author {
     add(allocate, 12);
     add(set, 6 + below(16));
     add(drop, 6 + below(12));
-    add(gc, below(5));
+    // A collection cuts short the cycle under way, whose late stages would then be rare.
+    add(gc, traits.concurrent && !one_in(4) ? below(2) : below(5));
+    if (!one_in(3)) add(load, 2 + below(8));
+    if (abandons_referents_) add(load, 20);
     for (const Step::Verb verb : {loader, soft, weak, phantom, jni_weak, ephemeron, hold, intern}) {
       if (one_in(2)) add(verb, verb == hold ? 6 : 1 + below(2));
     }
@@ -44,22 +49,38 @@ class Author {
   }
 
   Steps write() {
-    Steps steps;
-    for (std::uint64_t left = 20 + below(200); left > 0; --left) {
-      const std::optional<Step> step = draw(verbs_[below(verbs_.size())]);
-      if (!step) continue;
-      oracle_.apply(*step);
-      steps.push_back(*step);
+    for (const std::uint64_t length = 20 + below(200); steps_.size() < length;) {
+      if (abandons_referents_ && unread_.empty()) abandon_referents();
+      if (const std::optional<Step> step = draw(verbs_[below(verbs_.size())])) take(*step);
     }
     // Twice, so that what the first finalizers held is decided too.
     for (int round = 0; round < 2; ++round) {
-      steps.push_back({.verb = Step::Verb::gc, .clear_soft = round == 1});
-      if (has_finalizers_) steps.push_back({.verb = Step::Verb::finalize});
+      steps_.push_back({.verb = Step::Verb::gc, .clear_soft = round == 1});
+      if (has_finalizers_) steps_.push_back({.verb = Step::Verb::finalize});
     }
-    return steps;
+    return steps_;
   }
 
  private:
+  void take(const Step& step) {
+    oracle_.apply(step);
+    steps_.push_back(step);
+  }
+
+  /// Makes objects that only a reference leads to, for loads to read one by one. What upsets a
+  /// concurrent trace is the first read of one after the snapshot, which chance seldom brings.
+  void abandon_referents() {
+    using enum Step::Verb;
+    for (std::uint64_t left = 2 + below(8); left > 0; --left) {
+      const Name referent = ++names_;
+      take({.verb = allocate, .subject = referent, .finalizer = any_finalizer()});
+      const Step::Verb verb = *rc::gen::element(weak, weak, jni_weak, ephemeron);
+      take({verb, ++names_, referent, verb == ephemeron ? referent : 0});
+      take({drop, referent});
+      unread_.push_back(names_);
+    }
+  }
+
   std::optional<Step> draw(Step::Verb verb) {
     using enum Step::Verb;
     Step step{.verb = verb};
@@ -68,6 +89,7 @@ class Author {
     if (verb == drop) return draw_drop();
     reachable_ = oracle_.reachable();
     if (verb == set) return draw_store();
+    if (verb == load) return draw_load();
     if (verb == allocate) step = draw_allocation();
     if (verb != allocate && verb != loader && reachable_.empty()) return {};
 
@@ -93,23 +115,50 @@ class Author {
     if (one_in(3)) step.fields = awkward_size(300);
     if (one_in(2)) step.data = Bytes{awkward_size(largest_.count)};
     if (one_in(4)) step.loader = any_loader();
-    if (has_finalizers_ && one_in(4)) {
-      step.finalizer = one_in(3) ? Step::Finalizer::resurrect : Step::Finalizer::plain;
-    }
+    step.finalizer = any_finalizer();
     return step;
   }
 
+  Step::Finalizer any_finalizer() const {
+    if (!has_finalizers_ || !one_in(objects_per_finalizer_)) return Step::Finalizer::none;
+    return one_in(3) ? Step::Finalizer::resurrect : Step::Finalizer::plain;
+  }
+
+  static bool has_fields(const Step& origin) {
+    return origin.verb == Step::Verb::allocate && origin.fields > 0;
+  }
+  static std::uint32_t any_field(const Step& holder) {
+    const auto last = holder.fields - 1;
+    return *rc::gen::element<std::uint32_t>(0U, last, static_cast<std::uint32_t>(below(last + 1)));
+  }
+
   std::optional<Step> draw_store() {
-    const Step* holder = pick([](const Step& origin) {
-      return origin.verb == Step::Verb::allocate && origin.fields > 0;
-    });
+    const Step* holder = pick(has_fields);
     if (holder == nullptr) return {};
-    const auto last = holder->fields - 1;
     return Step{.verb = Step::Verb::set,
                 .subject = holder->subject,
                 .target = one_in(8) ? 0 : any_object(),
-                .field = *rc::gen::element<std::uint32_t>(
-                    0U, last, static_cast<std::uint32_t>(below(last + 1)))};
+                .field = any_field(*holder)};
+  }
+
+  std::optional<Step> draw_load() {
+    std::optional<Step> step = draw_store();
+    if (!step) return {};
+    step->verb = Step::Verb::load;
+    const Name unread = unread_.empty() || one_in(4) ? 0 : unread_.front();
+    std::erase(unread_, unread);
+    const Step* source = pick([&](const Step& origin) {
+      if (unread != 0) return origin.subject == unread;
+      return origin.makes_reference() && origin.verb != Step::Verb::phantom;
+    });
+    if (source == nullptr || (unread == 0 && one_in(3))) {
+      source = pick(has_fields);
+      step->source_field = any_field(*source);
+    } else {
+      step->source = source->value != 0 && one_in(2) ? Step::Source::value : Step::Source::referent;
+    }
+    step->target = source->subject;
+    return step;
   }
 
   std::optional<Step> draw_drop() {
@@ -145,9 +194,13 @@ class Author {
 
   Oracle oracle_;
   Bytes largest_;
+  bool abandons_referents_;
   bool has_finalizers_ = one_in(2);
+  std::uint64_t objects_per_finalizer_ = *rc::gen::element(2, 4);
   std::vector<Step::Verb> verbs_;
   std::vector<const Step*> reachable_;
+  std::vector<Name> unread_;
+  Steps steps_;
   Name names_ = 0;
 };
 
@@ -164,6 +217,7 @@ rc::Seq<Step> simplify_step(const Step& step) {
     with(&Step::fields, std::max(plain.fields, step.fields / 2));
   }
   with(&Step::field, 0);
+  with(&Step::source_field, 0);
   if (step.fields <= plain.fields) with(&Step::is_array, false);
   if (step.verb == Step::Verb::allocate) with(&Step::loader, 0);
   with(&Step::finalizer, plain.finalizer);

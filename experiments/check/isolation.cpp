@@ -26,14 +26,21 @@ constexpr int refusal_exit_code = 2;
 std::string write_effort(const Effort& effort) {
   std::ostringstream text;
   text << effort.steps << ' ' << effort.collections << ' ' << effort.times_out_of_memory;
-  for (const auto& [name, count] : effort.counters) text << ' ' << std::quoted(name) << count;
+  for (const Counters* counters : {&effort.counters, &effort.places}) {
+    text << ' ' << counters->size();
+    for (const auto& [name, count] : *counters) text << ' ' << std::quoted(name) << count;
+  }
   return text.str();
 }
 
 Effort read_effort(std::istringstream text) {
   Effort effort;
   text >> effort.steps >> effort.collections >> effort.times_out_of_memory;
-  for (std::string name; text >> std::quoted(name);) text >> effort.counters[name];
+  for (Counters* counters : {&effort.counters, &effort.places}) {
+    std::size_t left = 0;
+    text >> left;
+    for (std::string name; left > 0 && text >> std::quoted(name); --left) text >> (*counters)[name];
+  }
   return effort;
 }
 
@@ -60,10 +67,13 @@ void Effort::add(const Effort& more) {
   collections += more.collections;
   times_out_of_memory += more.times_out_of_memory;
   for (const auto& [name, count] : more.counters) counters[name] += count;
+  for (const auto& [name, count] : more.places) places[name] += count;
 }
 
-void Effort::add(const Heap& heap) {
-  add({.collections = heap.collections(), .counters = heap.collector().counters()});
+void Effort::add(Heap& heap) {
+  add({.collections = heap.collections(),
+       .counters = heap.collector().counters(),
+       .places = heap.interleaver().places()});
 }
 
 Verdict run_isolated(const std::function<Effort()>& body, Duration patience) {

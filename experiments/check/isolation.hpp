@@ -12,11 +12,13 @@ namespace gclab::check {
 struct Effort {
   void add(const Effort& more);
   /// What the heap has counted.
-  void add(const Heap& heap);
+  void add(Heap& heap);
 
   std::uint64_t steps = 0, collections = 0, times_out_of_memory = 0;
   /// The collector's own, which show whether its rare paths were taken.
   Counters counters;
+  /// As Interleaver::places.
+  Counters places;
 };
 
 struct Verdict {

@@ -6,7 +6,6 @@
 #include <bit>
 
 #include "experiments/verify/fault.hpp"
-#include "runtime/jvm/handles.hpp"
 #include "runtime/managed_thread.hpp"
 
 namespace gclab::check {
@@ -36,9 +35,10 @@ Lane::Lane(CheckedMutator& mutator, Board& board, const Plan& plan)
       shadow_table_(plan.table_length) {}
 
 void Lane::step(CheckedMutator& mutator) {
-  static constexpr std::array<std::pair<Operation, int>, 14> per_mille{{
-      {&Lane::allocate, 250},
-      {&Lane::link, 130},
+  static constexpr std::array<std::pair<Operation, int>, 16> per_mille{{
+      {&Lane::allocate, 230},
+      {&Lane::link, 110},
+      {&Lane::swap_unread, 30},
       {&Lane::walk, 100},
       {&Lane::forget, 40},
       {&Lane::copy_range, 10},
@@ -47,6 +47,7 @@ void Lane::step(CheckedMutator& mutator) {
       {&Lane::increment, 60},
       {&Lane::refer, 20},
       {&Lane::follow_reference, 30},
+      {&Lane::use_weak_handle, 10},
       {&Lane::make_finalizable, 10},
       {&Lane::use_vm, 10},
       {&Lane::pause, 27},
@@ -100,9 +101,25 @@ void Lane::link(CheckedMutator& mutator) {
   if (!is_node(node)) return;
   const int side = random_.below(2);
   const CellRef target = entry(mutator, any_index());
-  if (random_.below(4) != 0) {
-    mutator.store(node, sides[side], target);
-  } else if (!mutator.compare_and_swap(node, sides[side], child(mutator, node, side), target)) {
+  if (random_.below(4) == 0) return swap(mutator, node, side, child(mutator, node, side), target);
+  mutator.store(node, sides[side], target);
+  shadow_nodes_[node->id.serial][side] = id_of(target);
+}
+
+/// The expected value comes from the table. If its object is moving, no load barrier has brought
+/// the slot up to date.
+void Lane::swap_unread(CheckedMutator& mutator) {
+  const CellRef node = entry(mutator, any_index());
+  if (!is_node(node)) return;
+  const int side = random_.below(2);
+  const auto alias = std::ranges::find(shadow_table_, shadow_nodes_[node->id.serial][side]);
+  if (alias == shadow_table_.end()) return;
+  const CellRef expected = entry(mutator, alias - shadow_table_.begin());
+  swap(mutator, node, side, expected, entry(mutator, any_index()));
+}
+
+void Lane::swap(CheckedMutator& mutator, CellRef node, int side, CellRef expected, CellRef target) {
+  if (!mutator.compare_and_swap(node, sides[side], expected, target)) {
     fail_at(mutator, {node.object(), &((*node).*sides[side]).raw()},
             "a compare-and-swap failed with no other thread near");
   }
@@ -149,12 +166,17 @@ void Lane::refer(CheckedMutator& mutator) {
   if (!cell) return;
   const CellId id = cell->id;
   const auto queue = random_.below(2) == 0 ? queue_.get(mutator) : nullptr;
-  const Ref<Reference, CheckedMutator> reference{random_.below(4) == 0
-                                                     ? make_soft(mutator, cell, queue).object()
-                                                     : make_weak(mutator, cell, queue).object()};
+  const int kind = random_.below(4);
+  const CellRef value = kind == 0 ? entry(mutator, any_index()) : nullptr;
+  const CellId value_id = id_of(value);
+  const Ref<Reference, CheckedMutator> reference{
+      value       ? make_ephemeron(mutator, cell, value, queue).object()
+      : kind == 1 ? make_soft(mutator, cell, queue).object()
+                  : make_weak(mutator, cell, queue).object()};
   const std::size_t index = random_.below(references);
   mutator.store(references_.get(mutator), index, reference);
   shadow_referents_[index] = id;
+  shadow_values_[index] = value_id;
 }
 
 void Lane::follow_reference(CheckedMutator& mutator) {
@@ -164,11 +186,29 @@ void Lane::follow_reference(CheckedMutator& mutator) {
   const std::size_t index = random_.below(references);
   const auto reference = mutator.load(references_.get(mutator), index);
   if (!reference) return;
-  const CellId referent = shadow_referents_[index];
   const CellRef cell{mutator.barriers().load_weak(reference->referent)};
-  if (!cell && std::ranges::find(shadow_table_, referent) == shadow_table_.end()) return;
+  keep_referent(mutator, cell, shadow_referents_[index],
+                {reference.object(), &reference->referent});
+  if (!cell || !shadow_values_[index]) return;
+  const CellRef value{mutator.barriers().load_weak(reference->value)};
   keep(mutator, any_index(),
-       expect(mutator, cell, referent, {reference.object(), &reference->referent}));
+       expect(mutator, value, shadow_values_[index], {reference.object(), &reference->value}));
+}
+
+void Lane::use_weak_handle(CheckedMutator& mutator) {
+  const CellRef found = handle_ ? handle_->get(mutator) : nullptr;
+  // A handle rightly gives out what has been finalized, which a lane must not keep.
+  if (shadow_handle_ && checked_id(mutator, found, {}).role != Role::finalizable) {
+    keep_referent(mutator, found, shadow_handle_, {});
+  }
+  const CellRef cell = entry(mutator, any_index());
+  handle_.emplace(mutator, cell);
+  shadow_handle_ = id_of(cell);
+}
+
+void Lane::keep_referent(CheckedMutator& mutator, CellRef cell, CellId referent, Place place) {
+  if (!cell && std::ranges::find(shadow_table_, referent) == shadow_table_.end()) return;
+  keep(mutator, any_index(), expect(mutator, cell, referent, place));
 }
 
 void Lane::make_finalizable(CheckedMutator& mutator) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "experiments/check/board.hpp"
+#include "runtime/jvm/handles.hpp"
 #include "runtime/jvm/references.hpp"
 #include "workloads/workload.hpp"
 
@@ -39,6 +41,7 @@ class Lane {
 
   void allocate(CheckedMutator& mutator);
   void link(CheckedMutator& mutator);
+  void swap_unread(CheckedMutator& mutator);
   void walk(CheckedMutator& mutator);
   void forget(CheckedMutator& mutator);
   void copy_range(CheckedMutator& mutator);
@@ -47,10 +50,15 @@ class Lane {
   void increment(CheckedMutator& mutator);
   void refer(CheckedMutator& mutator);
   void follow_reference(CheckedMutator& mutator);
+  void use_weak_handle(CheckedMutator& mutator);
   void make_finalizable(CheckedMutator& mutator);
   void use_vm(CheckedMutator& mutator);
   void pause(CheckedMutator& mutator);
   void hand_over(CheckedMutator& mutator);
+
+  void swap(CheckedMutator& mutator, CellRef node, int side, CellRef expected, CellRef target);
+  /// Keeps what a weak slot gave, which may be null only if the table does not hold `referent`.
+  void keep_referent(CheckedMutator& mutator, CellRef cell, CellId referent, Place place);
 
   /// These read from the heap, and compare with the shadow.
   CellRef entry(CheckedMutator& mutator, std::size_t index);
@@ -69,11 +77,13 @@ class Lane {
   GlobalRoot<Cells> table_;
   GlobalRoot<RefArray<Reference>> references_;
   GlobalRoot<ReferenceQueue> queue_;
+  std::optional<WeakHandle<Cell>> handle_;
 
   std::vector<CellId> shadow_table_;
   /// By serial: a node's left and right.
   std::vector<std::array<CellId, 2>> shadow_nodes_{1};
-  std::array<CellId, references> shadow_referents_{};
+  std::array<CellId, references> shadow_referents_{}, shadow_values_{};
+  CellId shadow_handle_{};
 
   bool is_handed_over_ = false;
   std::uint64_t steps_ = 0, times_out_of_memory_ = 0;

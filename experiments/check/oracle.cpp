@@ -37,12 +37,17 @@ bool Oracle::allows(const Step& step) const {
     return name == 0 || holds_.contains({name, RootKind::stack, 0});
   });
   if (!operands.empty()) {
-    const Names strong = closure(roots());
+    const Names strong = closure(Bound::lower, roots());
     if (!std::ranges::all_of(operands, [&](Name name) { return strong.contains(name); })) {
       return false;
     }
   }
-  return step.verb != Verb::set || step.field < shadows_.at(step.subject).origin.fields;
+  const auto has_field = [&](Name name, std::uint32_t field) {
+    return field < shadows_.at(name).origin.fields;
+  };
+  if (step.verb != Verb::set && step.verb != Verb::load) return true;
+  return has_field(step.subject, step.field) &&
+         (step.verb == Verb::set || has_field(step.target, step.source_field));
 }
 
 void Oracle::apply(const Step& step) {
@@ -51,8 +56,9 @@ void Oracle::apply(const Step& step) {
     shadows_[step.subject].origin = step;
     holds_.emplace(step.subject, RootKind::stack, 0);
     allocated_ += size_of(step);
-  } else if (step.verb == Verb::set) {
-    shadows_[step.subject].fields[step.field] = step.target;
+  } else if (step.verb == Verb::set || step.verb == Verb::load) {
+    shadows_[step.subject].fields[step.field] =
+        step.verb == Verb::set ? Target{step.target} : read(step);
     newly_stored_.emplace(step.subject, step.field);
   } else if (step.verb == Verb::hold) {
     holds_.insert(hold);
@@ -68,16 +74,29 @@ void Oracle::apply(const Step& step) {
   }
 }
 
+Oracle::Target Oracle::read(const Step& load) {
+  Shadow& source = shadows_[load.target];
+  if (load.source == Step::Source::field) return source.fields[load.source_field];
+  if (traits_.reclaims && !allow_for_collection(false).reached.contains(source.origin.target)) {
+    may_have_reached_queue_ |= source.origin.verb == Verb::jni_weak;
+  }
+  if (source.cleared == Certainty::yes) return {};
+  return {load.source == Step::Source::value ? source.origin.value : source.origin.target,
+          source.cleared == Certainty::no};
+}
+
 Bytes Oracle::size_of(const Step& step) {
   // Enough for a header, and for whatever the runtime allocates beside the object.
   constexpr Bytes overhead = 128_B;
   return overhead + Bytes{sizeof(std::uint32_t) * step.fields} + step.data;
 }
 
-std::vector<Name> Oracle::strong_edges(Name name) const {
+std::vector<Name> Oracle::strong_edges(Name name, Bound bound) const {
   const Shadow& shadow = shadows_.at(name);
   std::vector<Name> edges{shadow.members.begin(), shadow.members.end()};
-  for (const auto& [field, target] : shadow.fields) edges.push_back(target);
+  for (const auto& [field, target] : shadow.fields) {
+    if (target.is_certain || bound == Bound::upper) edges.push_back(target.name);
+  }
   // A loader and its class refer to each other, and here they are one node.
   edges.push_back(shadow.origin.verb == Verb::loader ? name : shadow.origin.loader);
   std::erase(edges, 0);
@@ -100,13 +119,13 @@ std::vector<Name> Oracle::finalizable(const std::function<bool(const Shadow&)>& 
   return names;
 }
 
-Oracle::Names Oracle::closure(std::vector<Name> from, const Keeps& keeps,
+Oracle::Names Oracle::closure(Bound bound, std::vector<Name> from, const Keeps& keeps,
                               const std::vector<Name>& scanned) const {
   Names reached, visited;
   std::vector<const Shadow*> references;
   const auto visit = [&](Name name) {
     if (!visited.insert(name).second) return;
-    from = std::move(from) + strong_edges(name);
+    from = std::move(from) + strong_edges(name, bound);
     if (keeps && shadows_.at(name).origin.makes_reference())
       references.push_back(&shadows_.at(name));
   };
@@ -128,11 +147,11 @@ Oracle::Names Oracle::closure(std::vector<Name> from, const Keeps& keeps,
   return reached;
 }
 
-Oracle::Names Oracle::held_by_cycles() const {
+Oracle::Names Oracle::held_by_cycles(Bound bound) const {
   std::map<Name, int> counts;
   for (const auto& [name, shadow] : shadows_) {
     counts.try_emplace(name);
-    for (const Name target : strong_edges(name)) ++counts[target];
+    for (const Name target : strong_edges(name, bound)) ++counts[target];
   }
   std::vector<Name> freed;
   for (const auto& [name, count] : counts) {
@@ -141,7 +160,7 @@ Oracle::Names Oracle::held_by_cycles() const {
   while (!freed.empty()) {
     const Name name = freed.back();
     freed.pop_back();
-    for (const Name target : strong_edges(name)) {
+    for (const Name target : strong_edges(name, bound)) {
       if (--counts[target] == 0) freed.push_back(target);
     }
   }
@@ -152,9 +171,9 @@ Oracle::Names Oracle::held_by_cycles() const {
   return held;
 }
 
-/// Only a finalizer makes an object more reachable than it was. So what any collection since the
-/// last `finalize` may have done, one now may do as well, and allocations need no call of their
-/// own.
+/// Only a finalizer, or reading a reference, makes an object more reachable than it was. So what
+/// any collection or concurrent cycle since the last of those may have done, one now may do as
+/// well, and the other steps need no call of their own.
 Oracle::LowerBound Oracle::allow_for_collection(bool clear_soft) {
   const bool may_clear_soft = clear_soft || allocated_ * plenty > heap_;
   const Keeps surely_keeps = [&](const Shadow& reference, const Names& reached) {
@@ -162,10 +181,11 @@ Oracle::LowerBound Oracle::allow_for_collection(bool clear_soft) {
     if (reference.origin.verb == Verb::soft) return !may_clear_soft;
     return reference.origin.verb == Verb::ephemeron && reached.contains(reference.origin.target);
   };
-  LowerBound bound{closure(roots(), surely_keeps)};
-  bound.alive =
-      closure(std::vector<Name>{bound.reached.begin(), bound.reached.end()} +
-              finalizable([](const Shadow& shadow) { return shadow.finalized == Certainty::no; }));
+  LowerBound bound{closure(Bound::lower, roots(), surely_keeps)};
+  bound.alive = closure(
+      Bound::lower,
+      std::vector<Name>{bound.reached.begin(), bound.reached.end()} +
+          finalizable([](const Shadow& shadow) { return shadow.finalized == Certainty::no; }));
 
   for (auto& [name, shadow] : shadows_) {
     const bool is_reached = bound.reached.contains(name);
@@ -186,9 +206,9 @@ Oracle::Names Oracle::upper_bound(const Names& surely_reached) const {
     if (reference.origin.verb == Verb::soft) return true;
     return reference.origin.verb == Verb::ephemeron && reached.contains(reference.origin.target);
   };
-  return closure(roots() + finalizable([](const Shadow& shadow) {
-                   return shadow.finalized != Certainty::yes;
-                 }),
+  return closure(Bound::upper, roots() + finalizable([](const Shadow& shadow) {
+                                 return shadow.finalized != Certainty::yes;
+                               }),
                  may_keep);
 }
 
@@ -199,7 +219,7 @@ void Oracle::collect_fully(const Names& surely_reached, bool clear_soft) {
     return reference.origin.verb == Verb::ephemeron && reached.contains(reference.origin.target);
   };
   // An object that an earlier collection selected is held by the finalizers' queue, but the weak
-  // references to it went then.
+  // references to it went then. Only by way of a weak handle can there be new ones.
   const std::vector<Name> queued = finalizable([](const Shadow& shadow) {
     return shadow.selected != Certainty::no && shadow.finalized != Certainty::yes;
   });
@@ -207,7 +227,9 @@ void Oracle::collect_fully(const Names& surely_reached, bool clear_soft) {
     return shadow.origin.finalizer == Step::Finalizer::resurrect &&
            shadow.finalized == Certainty::maybe;
   });
-  const Names traced = closure(roots() + maybe_resurrected, may_keep, queued);
+  const std::vector<Name> sources = roots() + maybe_resurrected;
+  const Names traced =
+      closure(Bound::upper, may_have_reached_queue_ ? sources + queued : sources, may_keep, queued);
 
   const auto clear_unless_in = [&](const Names& kept, bool after_finalization) {
     for (const Name name : surely_reached) {
@@ -222,7 +244,7 @@ void Oracle::collect_fully(const Names& surely_reached, bool clear_soft) {
   Names kept = upper_bound(surely_reached);
   clear_unless_in(kept, true);
 
-  if (!traits_.reclaims_cycles) kept.merge(held_by_cycles());
+  if (!traits_.reclaims_cycles) kept.merge(held_by_cycles(Bound::upper));
   for (auto& [name, shadow] : shadows_) {
     if (!traced.contains(name)) shadow.selected = Certainty::yes;
     if (!kept.contains(name) && !std::exchange(shadow.is_reclaimed, true)) {
@@ -246,10 +268,10 @@ void Oracle::run_finalizers() {
 }
 
 std::vector<std::string> Oracle::expectations() {
-  LowerBound bound{closure(roots())};
+  LowerBound bound{closure(Bound::lower, roots())};
   const Names strong = bound.reached;
   if (traits_.reclaims) bound = allow_for_collection(false);
-  if (!traits_.reclaims_cycles) bound.alive.merge(held_by_cycles());
+  if (!traits_.reclaims_cycles) bound.alive.merge(held_by_cycles(Bound::lower));
 
   std::vector<std::string> lines;
   std::map<std::string_view, std::vector<std::string>> lists;
@@ -269,16 +291,17 @@ std::vector<std::string> Oracle::expectations() {
     lines.push_back(fmt::format("expect {} {}", state, fmt::join(names, " ")));
   }
   for (const auto& [name, field] : std::exchange(newly_stored_, {})) {
-    if (!strong.contains(name)) continue;
-    lines.push_back(
-        fmt::format("expect {}.{} {}", spell(name), field, spell(shadows_[name].fields[field])));
+    const Target target = shadows_[name].fields[field];
+    if (!strong.contains(name) || !target.is_certain) continue;
+    lines.push_back(fmt::format("expect {}.{} {}", spell(name), field, spell(target.name)));
   }
   return lines;
 }
 
 std::vector<const Step*> Oracle::reachable() const {
   std::vector<const Step*> origins;
-  for (const Name name : closure(roots())) origins.push_back(&shadows_.at(name).origin);
+  for (const Name name : closure(Bound::lower, roots()))
+    origins.push_back(&shadows_.at(name).origin);
   return origins;
 }
 
@@ -291,7 +314,7 @@ bool Oracle::excuses_out_of_memory(const Step& step) {
     if (shadows_[name].origin.verb == Verb::soft) shadows_[name].cleared = Certainty::yes;
   }
   Names kept = upper_bound(surely_reached);
-  if (!traits_.reclaims_cycles) kept.merge(held_by_cycles());
+  if (!traits_.reclaims_cycles) kept.merge(held_by_cycles(Bound::upper));
 
   // An object that cannot move may spoil as much room as the request needs.
   Bytes needed = request;

@@ -44,9 +44,17 @@ class Oracle {
   enum class Certainty : std::uint8_t { no, maybe, yes };
   using Names = std::set<Name>;
 
+  enum class Bound : std::uint8_t { lower, upper };
+
+  struct Target {
+    Name name = 0;
+    /// Otherwise it was read from a reference that may have been cleared, and may be null.
+    bool is_certain = true;
+  };
+
   struct Shadow {
     Step origin;
-    std::map<std::uint32_t, Name> fields;
+    std::map<std::uint32_t, Target> fields;
     /// A loader's statics and constants.
     std::multiset<Name> members;
     Certainty cleared = Certainty::no;
@@ -59,13 +67,13 @@ class Oracle {
   using Keeps = std::function<bool(const Shadow& reference, const Names& reached)>;
 
   static Bytes size_of(const Step& step);
-  std::vector<Name> strong_edges(Name name) const;
+  std::vector<Name> strong_edges(Name name, Bound bound) const;
   std::vector<Name> roots() const;
   std::vector<Name> finalizable(const std::function<bool(const Shadow&)>& test) const;
   /// `scanned` are reached only if something leads to them, but they lead to others regardless.
-  Names closure(std::vector<Name> from, const Keeps& keeps = {},
+  Names closure(Bound bound, std::vector<Name> from, const Keeps& keeps = {},
                 const std::vector<Name>& scanned = {}) const;
-  Names held_by_cycles() const;
+  Names held_by_cycles(Bound bound) const;
 
   struct LowerBound {
     /// By the trace from the roots, and with what awaits finalization.
@@ -75,12 +83,15 @@ class Oracle {
   Names upper_bound(const Names& surely_reached) const;
   void collect_fully(const Names& surely_reached, bool clear_soft);
   void run_finalizers();
+  Target read(const Step& load);
 
   Traits traits_;
   Bytes heap_;
   Bytes allocated_;
   std::map<Name, Shadow> shadows_;
   std::multiset<Hold> holds_;
+  /// A weak handle has been read that may lead to what waits in the finalizers' queue.
+  bool may_have_reached_queue_ = false;
   /// Since the last expectations.
   std::vector<Name> newly_reclaimed_;
   std::set<std::pair<Name, std::uint32_t>> newly_stored_;

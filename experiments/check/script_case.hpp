@@ -14,6 +14,8 @@ struct Stage {
 
   struct Counterexample {
     std::string script, report;
+    /// It may need another than the program did, or none.
+    std::optional<std::uint64_t> interleaving;
   };
   /// For a program that fails.
   Counterexample shrink(const Steps& program) const;

@@ -25,15 +25,21 @@ std::string spell(Name name) {
 
 std::string spell(const Step& step) {
   using enum Step::Verb;
-  constexpr std::array verbs{"new", "loader", "soft", "weak",   "phantom", "jni-weak", "ephemeron",
-                             "set", "hold",   "drop", "intern", "gc",      "finalize"};
+  constexpr std::array verbs{"new", "loader", "soft", "weak", "phantom", "jni-weak", "ephemeron",
+                             "set", "load",   "hold", "drop", "intern",  "gc",       "finalize"};
   std::string line = verbs[static_cast<std::size_t>(step.verb)];
   const auto add = [&](bool applies, std::string_view word) {
     if (applies) line += fmt::format(" {}", word);
   };
   add(step.subject != 0, spell(step.subject));
-  if (step.verb == set) line += fmt::format(".{}", step.field);
+  if (step.verb == set || step.verb == load) line += fmt::format(".{}", step.field);
   add(step.verb == set || step.makes_reference(), spell(step.target));
+  if (step.verb == load) {
+    const std::array<std::string, 3> sources{std::to_string(step.source_field), "referent",
+                                             "value"};
+    line +=
+        fmt::format(" {}.{}", spell(step.target), sources[static_cast<std::size_t>(step.source)]);
+  }
   add(step.verb == ephemeron, spell(step.value));
   add(step.verb == hold || step.root != RootKind::stack,
       root_kind_names[static_cast<std::size_t>(step.root)]);

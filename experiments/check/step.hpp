@@ -23,6 +23,7 @@ struct Step {
     jni_weak,
     ephemeron,
     set,
+    load,
     hold,
     drop,
     intern,
@@ -30,6 +31,7 @@ struct Step {
     finalize
   };
   enum class Finalizer : std::uint8_t { none, plain, resurrect };
+  enum class Source : std::uint8_t { field, referent, value };
 
   bool defines_subject() const { return verb <= Verb::ephemeron; }
   bool makes_reference() const { return verb >= Verb::soft && verb <= Verb::ephemeron; }
@@ -37,11 +39,13 @@ struct Step {
 
   Verb verb = Verb::gc;
   Name subject = 0;
-  /// What is stored or referred to, and an ephemeron's value.
+  /// What is stored, read from or referred to, and an ephemeron's value.
   Name target = 0, value = 0;
   Name loader = 0;
   std::uint32_t field = 0;
   RootKind root = RootKind::stack;
+  Source source = Source::field;
+  std::uint32_t source_field = 0;
 
   std::uint32_t fields = 2;
   Bytes data;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <atomic>
 #include <deque>
 #include <latch>
@@ -145,6 +146,9 @@ StressPlan plan_stress(std::uint64_t round, std::uint64_t seed) {
   };
   StressPlan plan{.seed = seed, .threads = one_of({2, 3, 4, 8}), .steps = 20'000, .time = 150ms};
   plan.heap.gc_threads = one_of({1, 2, 4});
+  using enum StressPlan::Cycles;
+  // Four, so that each meets each of the five kinds.
+  plan.cycles = std::array{on_threads, on_threads, interleaved, as_options_say}[round % 4];
   switch (round % 5) {
     case 0:
     case 2:

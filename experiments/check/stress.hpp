@@ -10,9 +10,13 @@ namespace gclab::check {
 
 /// Threads that race on one heap.
 struct StressPlan {
+  /// Who works on a concurrent collector's cycles.
+  enum class Cycles : std::uint8_t { on_threads, interleaved, as_options_say };
+
   std::string name;
   std::uint64_t seed = 0;
   HeapConfig heap;
+  Cycles cycles = Cycles::on_threads;
   int threads = 2;
   /// Each thread stops after its steps, or when the time is up.
   int steps = 0;

@@ -78,12 +78,18 @@ class CheckCommand : public Command {
     };
     row(tally.scripts, "heap scripts");
     row(tally.stress_tests, fmt::format("stress tests, of up to {} threads", tally.most_threads));
+    row(tally.interleaved, "of these cases interleaved");
     row(tally.effort.steps, "operations");
     row(tally.effort.collections, "collections verified");
     row(tally.effort.times_out_of_memory, "times out of memory, with good reason");
     row(tally.skipped, "cases skipped: the collector refused their heap or options");
-    if (!tally.effort.counters.empty()) fmt::print("The collector counted:\n");
-    for (const auto& [name, count] : tally.effort.counters) fmt::print("{:>12}  {}\n", count, name);
+    print("The collector counted:", tally.effort.counters);
+    print("Interleaved mutators ran while a cycle stood at:", tally.effort.places);
+  }
+
+  static void print(std::string_view heading, const Counters& counters) {
+    if (!counters.empty()) fmt::print("{}\n", heading);
+    for (const auto& [name, count] : counters) fmt::print("{:>12}  {}\n", count, name);
   }
 
   ConfigurationFlags flags_;

@@ -42,6 +42,15 @@ CLI::Option* add_value_flag(CLI::App& app, const std::string& flag,
   return app.add_option_function<std::string>(flag, read_and_blame, summary);
 }
 
+CLI::Option* add_interleave_flag(CLI::App& app, std::optional<std::uint64_t>& seed) {
+  const auto read = [&seed](const std::string& text) {
+    seed = parse_integer(text, 0, std::numeric_limits<std::int64_t>::max());
+  };
+  return add_value_flag(app, "--interleave", read,
+                        "Mix tiny steps of concurrent cycles into the program, as SEED decides")
+      ->type_name("SEED");
+}
+
 void add_log_flags(CLI::App& app, LogRequest& request) {
   const auto gc_log = [&request](const std::string& path) { request.gc_log = path; };
   const auto format = [&request](const std::string& name) {

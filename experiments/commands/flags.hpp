@@ -33,6 +33,8 @@ CLI::Option* add_integer_flag(CLI::App& app, const std::string& flag, T& target,
       ->default_str(std::to_string(target));
 }
 
+CLI::Option* add_interleave_flag(CLI::App& app, std::optional<std::uint64_t>& seed);
+
 /// `--gc-log`, `--gc-log-format` and `--trace`.
 void add_log_flags(CLI::App& app, LogRequest& request);
 

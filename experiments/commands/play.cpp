@@ -37,6 +37,7 @@ class PlayCommand : public Command {
         ->type_name("SIZE")
         ->default_str(to_exact_string(heap_));
     app.add_flag("--verify", verify_, "Check the heap before and after each collection");
+    add_interleave_flag(app, interleaving_);
     add_log_flags(app, log_request_);
     app.footer("Statements:\n" + play::describe_statements());
   }
@@ -88,7 +89,8 @@ class PlayCommand : public Command {
                               .heap = {.size = heap_,
                                        .gc_threads = flags_.gc_threads,
                                        .options = flags_.options,
-                                       .record_spans = log_request_.trace.has_value()},
+                                       .record_spans = log_request_.trace.has_value(),
+                                       .interleaving = interleaving_},
                               .print = [](std::string_view text) { fmt::print("{}", text); },
                               .complain = print_after_output};
     if (verify_) verifier_.install(options.heap);
@@ -154,6 +156,7 @@ class PlayCommand : public Command {
   ConfigurationFlags flags_;
   Bytes heap_ = 256_MiB;
   bool verify_ = false;
+  std::optional<std::uint64_t> interleaving_;
   LogRequest log_request_;
 
   Verifier verifier_;

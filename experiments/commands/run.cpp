@@ -27,6 +27,7 @@ class RunCommand : public Command {
     add_integer_flag(app, "--collect-every", collect_every_, 0, 1'000'000'000,
                      "Also collect at every Nth poll or allocation")
         ->needs("--verify");
+    add_interleave_flag(app, interleaving_)->needs("--verify");
     add_log_flags(app, log_request_);
     app.add_flag("--json", json_, "Print one JSON object for each iteration");
   }
@@ -70,6 +71,7 @@ class RunCommand : public Command {
     Verifier verifier;
     observation.observer = &verifier;
     observation.collect_every = collect_every_;
+    observation.interleaving = interleaving_;
     try {
       return run_iteration(configuration_, observation);
     } catch (const VerificationFault& fault) {
@@ -109,6 +111,7 @@ class RunCommand : public Command {
   int iterations_ = 1;
   bool verify_ = false;
   std::uint64_t collect_every_ = 0;
+  std::optional<std::uint64_t> interleaving_;
   bool json_ = false;
   Configuration configuration_;
 };

@@ -23,6 +23,7 @@ inline constexpr auto plain_forms = std::to_array<Form>({
      "new A [refs=N] [bytes=SIZE] [array] [loader=L] [finalizer[=resurrect]] [or-oom]",
      "Allocate, and hold on the stack"},
     {"set", Verb::set, "set A.0 B|null", "Store a field"},
+    {"load", Verb::load, "load A.0 B.1|R.referent|R.value", "Read the second, store in the first"},
     {"hold", Verb::hold, "hold A KIND [loader=L]", "Add a root"},
     {"drop", Verb::drop, "drop A [KIND] [loader=L]", "Remove a root; stack by default"},
     {"loader", Verb::loader, "loader L", "A class loader with one class"},

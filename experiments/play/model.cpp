@@ -89,6 +89,10 @@ void Model::check_heap_change(const Statement& statement) {
     case Verb::set_data:
       check_field(statement);
       break;
+    case Verb::load:
+      check_field(statement);
+      check_source(statement);
+      break;
     case Verb::drop:
       check_drop(statement);
       operands = {};
@@ -119,15 +123,29 @@ void Model::check_no_stop(std::string_view what) const {
 }
 
 void Model::check_field(const Statement& statement) const {
-  const Definition& holder = definitions_[id_of(statement.names[0], Kind::object)];
-  const std::uint32_t fields = holder.shape.references;
-  if (statement.verb == Verb::set_data) {
-    if (holder.shape.data == 0_B) reject("'{}' has no data; allocate it with bytes=8", holder.name);
-  } else if (fields == 0) {
-    reject("'{}' has no reference fields", holder.name);
-  } else if (statement.number >= fields) {
-    reject("'{0}' has no field {1}; its last is {0}.{2}", holder.name, statement.number,
-           fields - 1);
+  const std::string_view name = statement.names[0];
+  if (statement.verb != Verb::set_data) return check_field(name, statement.number);
+  if (definitions_[id_of(name, Kind::object)].shape.data == 0_B) {
+    reject("'{}' has no data; allocate it with bytes=8", name);
+  }
+}
+
+void Model::check_field(std::string_view name, std::uint32_t field) const {
+  const std::uint32_t fields = definitions_[id_of(name, Kind::object)].shape.references;
+  if (fields == 0) reject("'{}' has no reference fields", name);
+  if (field >= fields)
+    reject("'{0}' has no field {1}; its last is {0}.{2}", name, field, fields - 1);
+}
+
+void Model::check_source(const Statement& statement) const {
+  const std::string_view name = statement.names[1];
+  if (statement.source == Source::field) return check_field(name, statement.source_field);
+  const ReferenceKind kind = definitions_[id_of(name, Kind::reference)].reference;
+  if (kind == ReferenceKind::phantom) {
+    reject("'{}' is a phantom reference, which never gives its referent out", name);
+  }
+  if (statement.source == Source::value && kind != ReferenceKind::ephemeron) {
+    reject("'{0}' is no ephemeron, so it has no value; did you mean '{0}.referent'?", name);
   }
 }
 
@@ -216,9 +234,13 @@ void Model::record(const Statement& statement, std::size_t line) {
     case Verb::refer:
       define(statement, Kind::reference, line);
       definitions_.back().referent = id_of(statement.names[1]);
+      if (statement.names.size() > 2) definitions_.back().value = id_of(statement.names[2]);
       break;
     case Verb::set:
-      store(statement);
+      store(statement, statement.names.size() > 1 ? id_of(statement.names[1]) : no_id);
+      break;
+    case Verb::load:
+      store(statement, loaded_by(statement));
       break;
     case Verb::hold:
       add_hold(id_of(statement.names[0]), hold_of(statement));
@@ -271,9 +293,19 @@ void Model::remove_hold(Id id, const Hold& hold) {
   graph_.unlink(link_of(hold), id);
 }
 
-void Model::store(const Statement& statement) {
+Id Model::loaded_by(const Statement& statement) const {
+  const Id source = id_of(statement.names[1]);
+  if (statement.source == Source::field) {
+    const auto field = links_[source].fields.find(statement.source_field);
+    return field == links_[source].fields.end() ? no_id : field->second;
+  }
+  const Definition& reference = definitions_[source];
+  if (reference.was_read_as_null) return no_id;
+  return statement.source == Source::value ? reference.value : reference.referent;
+}
+
+void Model::store(const Statement& statement, Id value) {
   const Id holder = id_of(statement.names[0]);
-  const Id value = statement.names.size() > 1 ? id_of(statement.names[1]) : no_id;
   const Link link{holder, Link::Kind::field, statement.number};
   if (value != no_id) graph_.link(link, value);
   Id& field = links_[holder].fields.try_emplace(statement.number, no_id).first->second;

@@ -26,7 +26,9 @@ struct Definition {
   Blueprint shape;
   FinalizerKind finalizer = FinalizerKind::none;
   ReferenceKind reference = ReferenceKind::weak;
-  Id referent = no_id;
+  /// Of a reference; only an ephemeron has a value.
+  Id referent = no_id, value = no_id;
+  bool was_read_as_null = false;
 };
 
 /// What a script's statements imply, with no heap: its names, what is strongly reachable, and where
@@ -45,6 +47,8 @@ class Model {
   /// Which finalizers run depends on the collector. A check in advance assumes that they all do,
   /// and so never refuses a valid script.
   void resurrect_all();
+  /// Likewise, `load` is assumed to find a reference intact until this is called.
+  void note_cleared(Id reference) { definitions_[reference].was_read_as_null = true; }
 
   /// Throws InputError for an unknown name.
   Id id_of(std::string_view name) const;
@@ -68,6 +72,8 @@ class Model {
   void check_question(const Statement& statement) const;
   void check_thread_step(const Statement& statement) const;
   void check_field(const Statement& statement) const;
+  void check_field(std::string_view name, std::uint32_t field) const;
+  void check_source(const Statement& statement) const;
   void check_drop(const Statement& statement) const;
   void check_move(const Statement& statement) const;
   void check_unused(std::string_view name) const;
@@ -81,7 +87,8 @@ class Model {
   Id define(const Statement& statement, Definition::Kind kind, std::size_t line);
   void add_hold(Id id, const Hold& hold);
   void remove_hold(Id id, const Hold& hold);
-  void store(const Statement& statement);
+  Id loaded_by(const Statement& statement) const;
+  void store(const Statement& statement, Id value);
 
   CollectorInfo collector_;
   /// A deque, because the keys of `ids_` point into it.

@@ -13,6 +13,7 @@
 #include "experiments/logs/output_file.hpp"
 #include "experiments/play/views.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/stopped_world.hpp"
 
 namespace gclab::play {
 namespace {
@@ -184,7 +185,11 @@ Explainer& Session::explainer() {
 void Session::inspect(const std::function<void(StoppedWorld&)>& look) {
   threads_.abandon_stop();
   threads_.rest();
-  heap_.heap().inspect(heap_.mutator(), look);
+  heap_.heap().inspect(heap_.mutator(), [&](StoppedWorld& world) {
+    // What a cycle has missed shows only once it is over.
+    heap_.heap().collector().finish_cycle(world);
+    look(world);
+  });
 }
 
 std::string Session::name_of(ObjectRef object) {

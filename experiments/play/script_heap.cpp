@@ -8,6 +8,7 @@
 
 #include "runtime/errors.hpp"
 #include "runtime/jvm/instances.hpp"
+#include "runtime/jvm/references.hpp"
 
 namespace gclab::play {
 namespace {
@@ -49,6 +50,7 @@ ScriptHeap::ScriptHeap(const CollectorType& collector, const HeapConfig& config,
           [this](auto& /*mutator*/, auto object) { on_finalize(object.object(), true); })) {}
 
 void ScriptHeap::apply(const Statement& statement) {
+  if (heap_.config().interleaving) let_cycle_move(statement);
   switch (statement.verb) {
     case Verb::allocate:
       return allocate(statement);
@@ -72,11 +74,23 @@ void ScriptHeap::apply(const Statement& statement) {
                          statement.clear_soft);
       }
       break;
+    case Verb::load:
+      load(statement);
+      break;
     default:
       set(statement);
   }
   // A counting collector frees at a safepoint, and a script should see that by its next line.
   mutator_.local().at_safepoint();
+}
+
+void ScriptHeap::let_cycle_move(const Statement& statement) {
+  auto key = static_cast<std::uint64_t>(statement.verb) << 32;
+  for (const std::string_view name : statement.names) {
+    key = key * 31 + std::hash<std::string_view>{}(name);
+  }
+  heap_.interleaver().restart_from(key);
+  mutator_.poll();
 }
 
 TableSlot ScriptHeap::make_root(ObjectRef object, RootKind kind) {
@@ -210,6 +224,28 @@ void ScriptHeap::set(const Statement& statement) {
     const std::array<ObjectRef, 2> word{value};
     std::memcpy(data_of(holder).data(), word.data(), sizeof word);
   }
+}
+
+void ScriptHeap::load(const Statement& statement) {
+  const ObjectRef holder = operand(statement.names[0]);
+  ObjectRef value;
+  if (statement.source == Source::field) {
+    const ObjectRef source = operand(statement.names[1]);
+    value = mutator_.barriers().load(source, fields_of(source)[statement.source_field]);
+  } else {
+    value = read_reference(statement.names[1], statement.source);
+    if (!value) model_.note_cleared(model_.id_of(statement.names[1]));
+  }
+  mutator_.barriers().store(holder, fields_of(holder)[statement.number], value);
+}
+
+ObjectRef ScriptHeap::read_reference(std::string_view name, Source source) {
+  if (const auto handle = weak_handles_.find(model_.id_of(name)); handle != weak_handles_.end()) {
+    return mutator_.barriers().load_weak_handle(handle->second.raw());
+  }
+  const Ref<Ephemeron<Object, Object>> reference{operand(name)};
+  return source == Source::value ? value_of(mutator_, reference).object()
+                                 : gclab::referent_of(mutator_, reference).object();
 }
 
 void ScriptHeap::hold(const Statement& statement) {

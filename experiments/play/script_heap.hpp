@@ -61,10 +61,13 @@ class ScriptHeap {
     std::uint64_t stops = 0;
   };
 
+  void let_cycle_move(const Statement& statement);
   void allocate(const Statement& statement);
   void define_loader(std::string_view name);
   void refer(const Statement& statement);
   void set(const Statement& statement);
+  void load(const Statement& statement);
+  ObjectRef read_reference(std::string_view name, Source source);
   void hold(const Statement& statement);
   void drop(const Statement& statement);
   void intern(std::string_view name);

@@ -116,6 +116,8 @@ class LineParser {
       case Verb::set:
       case Verb::expect_field:
         return read_field_and_value();
+      case Verb::load:
+        return read_load();
       case Verb::hold:
       case Verb::drop:
         return read_root();
@@ -146,7 +148,8 @@ class LineParser {
       case Verb::expect_age:
       case Verb::expect_count:
         read_name();
-        return read_number(next("the number"));
+        statement_.number = number_from(next("the number"));
+        return;
       case Verb::expect_in:
         read_choice("space", std::to_array<std::string_view>({"eden", "survivor", "old"}));
         return read_name();
@@ -186,8 +189,8 @@ class LineParser {
     if (name.find('.') != std::string_view::npos) throw InputError{"a thread's name has no dot"};
   }
 
-  void read_number(std::string_view digits) {
-    statement_.number = parse_integer(digits, 0, std::numeric_limits<std::uint32_t>::max());
+  static std::uint32_t number_from(std::string_view digits) {
+    return parse_integer(digits, 0, std::numeric_limits<std::uint32_t>::max());
   }
 
   void read_choice(std::string_view what, std::span<const std::string_view> choices) {
@@ -260,20 +263,44 @@ class LineParser {
     }
   }
 
-  void read_field_and_value() {
-    const std::string_view place = next("the field");
+  /// Takes the name of `A.0`, and returns what follows the dot.
+  std::string_view read_holder(std::string_view what) {
+    const std::string_view place = next(what);
     const std::size_t dot = place.rfind('.');
     if (dot == std::string_view::npos) refuse(fmt::format("'{}' names no field", place));
     statement_.names.push_back(place.substr(0, dot));
-    if (form_->verb == Verb::set && is_word(place.substr(dot + 1), "data")) {
+    return place.substr(dot + 1);
+  }
+
+  std::uint32_t field_number(std::string_view digits) const {
+    if (digits.find_first_not_of("0123456789_") != std::string_view::npos) {
+      refuse(fmt::format("'{}.{}' names no field: fields are numbered from 0",
+                         statement_.names.back(), digits));
+    }
+    return number_from(digits);
+  }
+
+  void read_field_and_value() {
+    const std::string_view field = read_holder("the field");
+    if (form_->verb == Verb::set && is_word(field, "data")) {
       statement_.verb = Verb::set_data;
-    } else if (place.find_first_not_of("0123456789_", dot + 1) == std::string_view::npos) {
-      read_number(place.substr(dot + 1));
     } else {
-      refuse(fmt::format("'{}' names no field: fields are numbered from 0", place));
+      statement_.number = field_number(field);
     }
     const std::string_view value = next("the value");
     if (!is_word(value, "null")) statement_.names.push_back(value);
+  }
+
+  void read_load() {
+    statement_.number = field_number(read_holder("the field"));
+    const std::string_view source = read_holder("what to read");
+    if (is_word(source, "referent")) {
+      statement_.source = Source::referent;
+    } else if (is_word(source, "value")) {
+      statement_.source = Source::value;
+    } else {
+      statement_.source_field = field_number(source);
+    }
   }
 
   void read_root() {

@@ -18,6 +18,7 @@ enum class Verb : std::uint8_t {
   allocate,
   set,
   set_data,
+  load,
   hold,
   drop,
   loader,
@@ -68,6 +69,9 @@ inline constexpr std::array<std::string_view, 4> thread_state_names{"running", "
                                                                     "blocked"};
 inline constexpr std::array<std::string_view, 3> stop_state_names{"waiting", "active", "done"};
 
+/// What `load` reads.
+enum class Source : std::uint8_t { field, referent, value };
+
 /// What `new` asks for.
 struct Blueprint {
   std::uint32_t references = 2;
@@ -86,6 +90,8 @@ struct Statement {
   std::string_view loader;
   /// A field, a number of collections, or an expected figure.
   std::uint32_t number = 0;
+  Source source = Source::field;
+  std::uint32_t source_field = 0;
   /// A file, or an expected space or state.
   std::string_view word;
   Blueprint shape;

@@ -80,6 +80,7 @@ class Execution {
             .walkable = observation_.verify || measures_lag,
             .poison_free_memory = observation_.verify,
             .collect_every = observation_.collect_every,
+            .interleaving = observation_.interleaving,
             .observer = measures_lag ? &lag_meter_ : observation_.observer};
   }
 

@@ -34,10 +34,11 @@ struct Observation {
   /// Runs on the checked mutator, which counts stores, and measures reclamation lag if the
   /// workload tells of deaths and there is no other observer. Far too slow to time.
   bool count = false;
-  /// Checked mode, and what HeapConfig says of the next two.
+  /// Checked mode, and what HeapConfig says of the next three.
   bool verify = false;
   HeapObserver* observer = nullptr;
   std::uint64_t collect_every = 0;
+  std::optional<std::uint64_t> interleaving;
   bool record_spans = false;
   /// Called a few times a second while the mutators run.
   std::function<void(const Progress&)> on_progress;

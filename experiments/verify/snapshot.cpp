@@ -116,8 +116,9 @@ class Snapshot::Comparison {
   std::vector<Pair> pending_;
 };
 
-Snapshot::Snapshot(const StoppedWorld& world, const ObjectNamer& name_of)
-    : graph_(world, name_of),
+Snapshot::Snapshot(const StoppedWorld& world, const ObjectNamer& name_of,
+                   ObjectNamer name_of_former)
+    : graph_(world, name_of, std::move(name_of_former)),
       heap_(world.heap().memory().whole()),
       may_move_(world.heap().traits().moves),
       bytes_(std::make_unique_for_overwrite<std::byte[]>(heap_.size().count)),

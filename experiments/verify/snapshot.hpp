@@ -13,7 +13,7 @@ namespace gclab {
 /// same roots, which pairs each object with what it was without asking the collector.
 class Snapshot {
  public:
-  Snapshot(const StoppedWorld& world, const ObjectNamer& name_of);
+  Snapshot(const StoppedWorld& world, const ObjectNamer& name_of, ObjectNamer name_of_former);
 
   const HeapGraph& graph() const { return graph_; }
 

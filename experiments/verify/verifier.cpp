@@ -84,7 +84,7 @@ void Verifier::install(HeapConfig& config) {
 void Verifier::before_collection(StoppedWorld& world) {
   const std::string collection = name_collection(world, world.heap().collections() + 1);
   enter_moment("in the check before " + collection);
-  before_.emplace(world, name_of);
+  before_.emplace(world, name_of, name_at_last_stop());
   check_invariants(world, before_->graph());
   enter_moment("in " + collection, &world);
 }
@@ -104,16 +104,41 @@ void Verifier::after_collection(StoppedWorld& world, CollectionKind done) {
   check_invariants(world, after);
   if (done == CollectionKind::full) check_full_collection(world, after);
   before_.reset();
+  names_at_last_stop_.clear();
   leave_moment("while mutators ran, after " + collection);
 }
 
-void Verifier::after_cycle_stop(StoppedWorld& world) { check_now(world); }
+void Verifier::after_cycle_stop(StoppedWorld& world) {
+  CycleRunner& cycles = world.heap().cycles();
+  const std::string place = cycles.place();
+  const HeapGraph graph =
+      check(world, place.empty() ? fmt::format("after cycle {}", cycles.cycles_finished())
+                                 : fmt::format("after a stop of cycle {}, which left it at '{}'",
+                                               cycles.cycles_finished() + 1, place));
+  names_at_last_stop_.clear();
+  if (!name_of) return;
+  for (const ObjectRef object : graph.census().objects()) {
+    names_at_last_stop_.emplace_hint(names_at_last_stop_.end(), object, name_of(object));
+  }
+}
+
+ObjectNamer Verifier::name_at_last_stop() const {
+  return [this](ObjectRef object) {
+    const auto named = names_at_last_stop_.find(object);
+    return named == names_at_last_stop_.end() ? "" : named->second;
+  };
+}
 
 void Verifier::check_now(const StoppedWorld& world) const {
-  const std::string since = fmt::format("after {} collections", world.heap().collections());
+  check(world, fmt::format("after {} collections", world.heap().collections()));
+}
+
+HeapGraph Verifier::check(const StoppedWorld& world, const std::string& since) const {
   enter_moment("in a check of the heap " + since);
-  check_invariants(world, HeapGraph{world, name_of});
+  HeapGraph graph{world, name_of, name_at_last_stop()};
+  check_invariants(world, graph);
   leave_moment("while mutators ran, " + since);
+  return graph;
 }
 
 }  // namespace gclab

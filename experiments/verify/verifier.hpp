@@ -6,9 +6,13 @@
 //   before   the heap can be walked; no reference dangles; the collector's own invariants hold
 //   after    the same; the reachable graph is as it was; the garbage that was promised is gone
 //
+// Each stop of a concurrent cycle ends with the checks of `before`.
+//
 // A fault ends the process; see fault.hpp.
 
+#include <map>
 #include <optional>
+#include <string>
 
 #include "experiments/verify/snapshot.hpp"
 #include "runtime/heap.hpp"
@@ -29,7 +33,12 @@ class Verifier : public HeapObserver {
   ObjectNamer name_of;
 
  private:
+  HeapGraph check(const StoppedWorld& world, const std::string& since) const;
+  ObjectNamer name_at_last_stop() const;
+
   std::optional<Snapshot> before_;
+  /// From the last stop of a cycle, for the report of an object that the cycle goes on to lose.
+  std::map<ObjectRef, std::string> names_at_last_stop_;
 };
 
 }  // namespace gclab

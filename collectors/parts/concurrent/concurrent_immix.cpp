@@ -79,6 +79,7 @@ void ConcurrentImmix::take_snapshot(StoppedWorld& world) {
 
 Pacer::Effort ConcurrentImmix::begin_sweep(StoppedWorld& world) {
   enter(Stage::sweeping, world);
+  failed_seals_ += trace_->failed_seals();
   trace_.reset();
   live_ = Bytes{totals_.marked};
   space_.begin_sweep(marks_.of_traced());
@@ -162,6 +163,7 @@ void ConcurrentImmix::verify(const StoppedWorld& world) {
 
 Counters ConcurrentImmix::counters() const {
   return {{"cycles", cycles_.cycles_finished()},
+          {"failed_seals", failed_seals_},
           {"assists", assists_},
           {"allocation_stalls", allocation_stalls_},
           {"evacuated_bytes", totals_.evacuated},

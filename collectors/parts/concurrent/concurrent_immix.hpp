@@ -114,7 +114,7 @@ class ConcurrentImmix : public ImmixCollector {
   Bytes allocated_at_snapshot_, young_at_snapshot_;
 
   std::atomic<std::uint64_t> largest_stalled_{0};
-  std::atomic<std::uint64_t> assists_{0}, allocation_stalls_{0}, compactions_{0};
+  std::atomic<std::uint64_t> assists_{0}, allocation_stalls_{0}, compactions_{0}, failed_seals_{0};
 };
 
 }  // namespace gclab

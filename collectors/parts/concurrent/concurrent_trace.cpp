@@ -121,7 +121,10 @@ Steps ConcurrentTrace::closing(const Observer* on_reached) {
 
 Steps ConcurrentTrace::try_to_seal() {
   co_yield Need::stop;
-  if (has_work_ || !reached_.empty()) co_return;
+  if (has_work_ || !reached_.empty()) {
+    ++failed_seals_;
+    co_return;
+  }
   is_sealed_ = true;
   idle_.clear();
   marking_->seal();

@@ -42,6 +42,7 @@ class ConcurrentTrace final : public Tracer, private SharedWork {
   Steps closing(const Observer* on_reached) override;
   bool is_sealed() const override { return is_sealed_; }
   Steps try_to_seal() override;
+  std::uint64_t failed_seals() const { return failed_seals_; }
   std::size_t piece_length() const override { return cycles_.piece_length(objects_in_piece); }
   ObjectRef survivor(ObjectRef object) const override { return marking_->survivor(object); }
 
@@ -62,8 +63,9 @@ class ConcurrentTrace final : public Tracer, private SharedWork {
 
   CycleRunner& cycles_;
   const std::unique_ptr<Marking> marking_;
-  /// Changes only in a stop.
+  /// These change only in a stop.
   bool is_sealed_ = false;
+  std::uint64_t failed_seals_ = 0;
 
   alignas(64) std::atomic<bool> has_work_{false};
   /// A hint that spares the lock from threads that wait for work.

@@ -38,6 +38,23 @@ INSTANTIATE_TEST_SUITE_P(Check, EveryCollector, testing::ValuesIn(all_collector_
                            return name;
                          });
 
+TEST(Interleavings, ReachEveryStageOfACycle) {
+  const ScratchFolder folder;
+  Effort effort;
+  for (std::uint64_t number = 1; number < 40; ++number) {
+    const Result result = check_collector({.collector = CollectorType::of<ConcurrentCopy>(),
+                                           .only_case = number,
+                                           .folder = folder.path()});
+    ASSERT_FALSE(result.failure) << result.failure->report;
+    effort.add(result.tally.effort);
+  }
+  EXPECT_GT(effort.counters["failed_seals"], 0);
+  for (const char* stage : {"select", "mark > closing", "try_to_seal", "clear_unreached",
+                            "finalizable > closing", "deliver", "sweep"}) {
+    EXPECT_THAT(effort.places, testing::Contains(testing::Key(testing::HasSubstr(stage))));
+  }
+}
+
 using CheckProgram = ProgramTest;
 
 TEST_F(CheckProgram, SaysWhatItExercised) {
@@ -63,6 +80,22 @@ TEST_F(CheckProgram, VerifyingARunDoesNotChangeItsChecksum) {
   const auto verified = json_lines(run + " --verify --collect-every 1000").at(0);
   EXPECT_EQ(verified.at("checksum"), json_lines(run).at(0).at("checksum"));
   EXPECT_GT(verified.at("pauses"), 20);
+}
+
+TEST_F(CheckProgram, InterleavingARunDoesNotChangeItsChecksumAndRepeatsExactly) {
+  const std::string run =
+      "run lru-cache --set entries=200 --set ops=3000 --heap 2M --collector concurrent-copy";
+  const auto interleaved = [&] { return json_lines(run + " --verify --interleave 7").at(0); };
+  const auto first = interleaved();
+  EXPECT_EQ(first.at("checksum"), json_lines(run).at(0).at("checksum"));
+  EXPECT_GT(first.at("pauses"), 20);
+  EXPECT_EQ(first.at("pauses"), interleaved().at("pauses"));
+}
+
+TEST_F(CheckProgram, OnlyAConcurrentCollectorCanBeInterleaved) {
+  const ProcessResult result = gclab("run lru-cache --collector mark-copy --verify --interleave 1");
+  EXPECT_EQ(result.exit_code, 2);
+  EXPECT_THAT(result.errors, testing::HasSubstr("mark-copy is not concurrent"));
 }
 
 }  // namespace

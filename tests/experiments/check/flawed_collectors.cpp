@@ -1,10 +1,13 @@
 #include "tests/experiments/check/flawed_collectors.hpp"
 
 #include <csignal>
+#include <map>
 #include <set>
 #include <thread>
 #include <utility>
 
+#include "collectors/concurrent_copy/concurrent_copy.hpp"
+#include "collectors/concurrent_mark/concurrent_mark.hpp"
 #include "collectors/generational/generational_impl.hpp"
 #include "collectors/refcount/refcount.hpp"
 
@@ -234,10 +237,69 @@ struct Miscounting : Refcount {
   };
 };
 
+struct FlawedMarking : ConcurrentMark {
+  using ConcurrentMark::ConcurrentMark;
+
+  struct Local : ConcurrentMark::Local {
+    using ConcurrentMark::Local::Local;
+
+    void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
+      if (planted == Flaw::missing_deletion_barrier) return slot.store(value);
+      ConcurrentMark::Local::store(holder, slot, value);
+    }
+    ObjectRef load_weak(Slot& slot) override {
+      if (planted == Flaw::unprotected_weak_read) return slot.load();
+      return ConcurrentMark::Local::load_weak(slot);
+    }
+  };
+};
+
+struct FlawedCopying : ConcurrentCopy {
+  using ConcurrentCopy::ConcurrentCopy;
+
+  struct Local : ConcurrentCopy::Local {
+    using ConcurrentCopy::Local::Local;
+
+    ObjectRef load(ObjectRef holder, Slot& slot) override {
+      const ObjectRef before = slot.load();
+      const ObjectRef now = ConcurrentCopy::Local::load(holder, slot);
+      if (planted == Flaw::update_lost_in_copying && now != before) originals[now] = before;
+      return now;
+    }
+    /// Writes to the original of an object that this thread's load has copied.
+    void store(ObjectRef holder, Slot& slot, ObjectRef value) override {
+      const auto original = originals.find(holder);
+      // Spares the runtime's own objects, whose invariants would only crash.
+      const bool is_spared = name_of(holder.type()) != "Instance";
+      if (original == originals.end() || is_spared)
+        return ConcurrentCopy::Local::store(holder, slot, value);
+      (original->second.address() + (Address::of(&slot) - holder.address()))
+          .as<Slot>()
+          ->store(value);
+    }
+    bool compare_and_swap(ObjectRef holder, Slot& slot, ObjectRef expected,
+                          ObjectRef value) override {
+      if (planted == Flaw::compare_and_swap_without_healing) {
+        // NOLINTNEXTLINE(bugprone-parent-virtual-call): that is the flaw
+        return ConcurrentImmix::Local::compare_and_swap(holder, slot, expected, value);
+      }
+      return ConcurrentCopy::Local::compare_and_swap(holder, slot, expected, value);
+    }
+    void flush() override {
+      originals.clear();
+      ConcurrentCopy::Local::flush();
+    }
+
+    std::map<ObjectRef, ObjectRef> originals;
+  };
+};
+
 }  // namespace
 
 CollectorType collector_with(Flaw flaw) {
   planted = flaw;
+  if (flaw >= Flaw::update_lost_in_copying) return CollectorType::of<FlawedCopying>();
+  if (flaw >= Flaw::missing_deletion_barrier) return CollectorType::of<FlawedMarking>();
   if (flaw >= Flaw::lost_decrement) return CollectorType::of<Miscounting>();
   if (flaw == Flaw::buffer_dropped_at_exit) return CollectorType::of<LoggingGenerational>();
   if (flaw >= Flaw::missing_barrier) return CollectorType::of<BasicGenerational<FlawedCards>>();

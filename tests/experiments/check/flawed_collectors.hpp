@@ -30,7 +30,13 @@ enum class Flaw : std::uint8_t {
   buffer_dropped_at_exit,
   // In `refcount`.
   lost_decrement,
-  double_decrement
+  double_decrement,
+  // In `concurrent-mark`.
+  missing_deletion_barrier,
+  unprotected_weak_read,
+  // In `concurrent-copy`.
+  update_lost_in_copying,
+  compare_and_swap_without_healing
 };
 
 /// A process has one flaw at a time.

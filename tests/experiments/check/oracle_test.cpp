@@ -84,6 +84,16 @@ TEST(Oracle, AnEphemeronsValueDoesNotKeepItsKey) {
               IsSupersetOf({"expect dead a b", "expect cleared c"}));
 }
 
+TEST(Oracle, WhatIsReadFromAReferenceThatMayBeClearedMayLiveOrDie) {
+  const Step read{.verb = load, .subject = c, .target = b, .source = Step::Source::referent};
+  EXPECT_THAT(verdict_on({{allocate, a}, {weak, b, a}, {allocate, c}, {drop, a}, read, {gc}}),
+              UnorderedElementsAre("expect live b c"));
+  EXPECT_THAT(verdict_on({{allocate, a}, {weak, b, a}, {allocate, c}, read, {drop, a}, {gc}}),
+              UnorderedElementsAre("expect live a b c", "expect intact b", "expect c.0 a"));
+  EXPECT_THAT(verdict_on({{allocate, a}, {weak, b, a}, {allocate, c}, {drop, a}, {gc}, read}),
+              UnorderedElementsAre("expect live b c", "expect cleared b", "expect c.0 null"));
+}
+
 TEST(Oracle, AStepWhoseOperandIsGoneIsSkipped) {
   const Script script{
       {{allocate, a}, {drop, a}, {allocate, b}, {set, b, a}, {set, c, b}}, tracing, 1_MiB};

@@ -27,18 +27,34 @@ class PlantedFault : public testing::Test {
                                            .folder = folder_.path()});
     Failure failure = result.failure.value_or(Failure{.report = "no fault"});
     EXPECT_LE(failure.case_number, 1000);
+    RecordProperty("report", failure.report);
     return failure;
   }
 
   /// The words of the script's last `set`, such as {"a.0", "b"}.
-  static std::pair<std::string, std::string> last_store(const Failure& failure) {
-    std::istringstream words{failure.script.substr(failure.script.rfind("set ") + 4)};
+  static std::pair<std::string, std::string> last_store(const Failure& failure,
+                                                        const std::string& verb = "set ") {
+    std::istringstream words{failure.script.substr(failure.script.rfind(verb) + verb.size())};
     std::pair<std::string, std::string> store;
     words >> store.first >> store.second;
     return store;
   }
 
   static std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+  /// Plays the file that `options` names, as `gclab play --verify` would.
+  static Verdict replay(Flaw flaw, play::PlayOptions options) {
+    const auto body = [&] {
+      Verifier verifier;
+      verifier.install(options.heap);
+      options.complain = [](std::string_view text) { report_fault({std::string{text}}); };
+      play::Session session{collector_with(flaw), options};
+      session.execute(read_file(options.name));
+      session.inspect([&](StoppedWorld& world) { verifier.check_now(world); });
+      return Effort{};
+    };
+    return run_isolated(body, Request{}.patience);
+  }
 
   ScratchFolder folder_;
 };
@@ -78,17 +94,9 @@ TEST_F(PlantedFault, TheSavedScriptReplaysTheFault) {
   const std::vector<std::string> words{std::istream_iterator<std::string>{command}, {}};
   ASSERT_THAT(words, testing::ElementsAre("replay", "gclab", "play", testing::_, "--collector",
                                           "semispace", "--heap", testing::_, "--verify"));
-  const Verdict replay = run_isolated(
-      [&] {
-        Verifier verifier;
-        play::PlayOptions options;
-        options.heap.size = parse_size(words[7]);
-        verifier.install(options.heap);
-        play::play_script(read_file(words[3]), collector_with(Flaw::skipped_root_kind), options);
-        return Effort{};
-      },
-      Request{}.patience);
-  EXPECT_EQ(first_line(replay.message), first_line(failure.report));
+  const Verdict verdict =
+      replay(Flaw::skipped_root_kind, {.name = words[3], .heap = {.size = parse_size(words[7])}});
+  EXPECT_EQ(first_line(verdict.message), first_line(failure.report));
 }
 
 TEST_F(PlantedFault, TheSameSeedGivesTheSameReport) {
@@ -182,6 +190,44 @@ TEST_F(PlantedFault, LostDecrement) {
 TEST_F(PlantedFault, DoubleDecrement) {
   EXPECT_THAT(find(Flaw::double_decrement).report,
               AllOf(HasSubstr("dangles"), HasSubstr("slot    stack root")));
+}
+
+TEST_F(PlantedFault, MissingDeletionBarrierShrinksAndNamesTheObjectThatMarkingMissed) {
+  const Failure failure = find(Flaw::missing_deletion_barrier);
+  EXPECT_LE(std::ranges::count(failure.script, '\n'), 12);
+  EXPECT_THAT(failure.report, AllOf(ContainsRegex("not marked|dangles"),
+                                    ContainsRegex("object  [a-z] |where [a-z] was"),
+                                    ContainsRegex("replay .* --interleave [0-9]+ --verify")));
+}
+
+TEST_F(PlantedFault, UnprotectedWeakReadShrinksAndNamesItsSlotAndReplays) {
+  const Failure failure = find(Flaw::unprotected_weak_read);
+  EXPECT_LE(std::ranges::count(failure.script, '\n'), 12);
+  ASSERT_THAT(failure.script, HasSubstr("load "));
+  const auto [slot, source] = last_store(failure, "load ");
+  EXPECT_THAT(source, ContainsRegex("referent|value"));
+  EXPECT_THAT(failure.report, ContainsRegex("(slot|chain) [^\n]* " + slot));
+
+  const auto after = [&](const std::string& flag) {
+    const std::string rest = failure.report.substr(failure.report.rfind(flag) + flag.size() + 1);
+    return rest.substr(0, rest.find(' '));
+  };
+  const Verdict verdict = replay(Flaw::unprotected_weak_read,
+                                 {.name = after("gclab play"),
+                                  .heap = {.size = parse_size(after("--heap")),
+                                           .interleaving = std::stoull(after("--interleave"))}});
+  EXPECT_EQ(first_line(verdict.message), first_line(failure.report));
+}
+
+TEST_F(PlantedFault, UpdateLostInCopyingShrinksAndNamesTheField) {
+  const Failure failure = find(Flaw::update_lost_in_copying);
+  EXPECT_LE(std::ranges::count(failure.script, '\n'), 12);
+  EXPECT_THAT(first_line(failure.report), HasSubstr(last_store(failure).first));
+}
+
+TEST_F(PlantedFault, CompareAndSwapThatComparesAnOldAddress) {
+  EXPECT_THAT(find(Flaw::compare_and_swap_without_healing).report,
+              AllOf(HasSubstr("a compare-and-swap failed"), HasSubstr("--case ")));
 }
 
 TEST_F(PlantedFault, CrashNamesTheCollectionAndItsPhase) {

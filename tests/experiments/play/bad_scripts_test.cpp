@@ -43,6 +43,17 @@ TEST(BadScripts, AMalformedStatementGetsItsUsage) {
   expect_refused(std::string_view{"n\0e\0w\0", 6}, "a heap script is UTF-8 text");
 }
 
+TEST(BadScripts, ALoadReadsOnlyWhatAProgramCould) {
+  const std::string objects = "new a\nweak w a\nphantom p a\n";
+  expect_refused(objects + "load a.0", "what to read is missing; write 'load A.0");
+  expect_refused(objects + "load a.0 w", "'w' names no field");
+  expect_refused(objects + "load a.0 a.2", "its last is a.1");
+  expect_refused(objects + "load a.0 a.referent", "not a reference");
+  expect_refused(objects + "load a.0 w.value", "did you mean 'w.referent'?");
+  expect_refused(objects + "load a.0 p.referent", "never gives its referent out");
+  expect_refused(objects + "drop w\nload a.0 w.referent", "'w' is no longer strongly reachable");
+}
+
 TEST(BadScripts, WhatIsPastALimitGetsTheLimit) {
   expect_refused("new a refs=-1", "the least is 0");
   expect_refused("new a refs=99999999999", "the most is 16777216");
@@ -118,10 +129,10 @@ TEST(StrongGraph, AgreesWithAPlainSearchAsLinksComeAndGo) {
   for (int step = 0; step < steps; ++step) {
     if (random() % 36 >= links.size()) {
       links.emplace_back(random() % 10 == 0 ? no_id : random() % nodes, random() % nodes);
-      graph.link(links.back().first, links.back().second);
+      graph.link({links.back().first}, links.back().second);
     } else {
       std::swap(links[random() % links.size()], links.back());
-      graph.unlink(links.back().first, links.back().second);
+      graph.unlink({links.back().first}, links.back().second);
       links.pop_back();
     }
     std::set<Id> reached{no_id};
