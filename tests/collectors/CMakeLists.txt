@@ -1,1 +1,1 @@
-gclab_tests(collectors gclab_collectors)
+gclab_tests(collectors gclab_collectors gclab_workloads)

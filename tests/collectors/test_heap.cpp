@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "runtime/reachability.hpp"
@@ -11,14 +12,18 @@
 namespace gclab {
 
 TestHeap::TestHeap(const Subject& subject, Bytes size, Checks checks, std::uint64_t collect_every)
-    : heap(subject.type, {.size = size,
-                          .gc_threads = subject.gc_threads,
-                          .walkable = checks != Checks::none,
-                          .poison_free_memory = checks != Checks::none,
-                          .collect_every = collect_every,
-                          .observer = this}),
-      mutator(heap),
-      checks_(checks) {}
+    : TestHeap(subject.type,
+               {.size = size, .gc_threads = subject.gc_threads, .collect_every = collect_every},
+               checks) {}
+
+TestHeap::TestHeap(const CollectorType& type, HeapConfig config, Checks checks)
+    : heap(type, checked(std::move(config), checks, this)), mutator(heap), checks_(checks) {}
+
+HeapConfig TestHeap::checked(HeapConfig config, Checks checks, HeapObserver* observer) {
+  config.walkable = config.poison_free_memory = checks != Checks::none;
+  config.observer = observer;
+  return config;
+}
 
 TestHeap::~TestHeap() {
   if (const std::exception_ptr failure = heap.recover()) {

@@ -43,6 +43,7 @@ class TestHeap : HeapObserver {
  public:
   TestHeap(const Subject& subject, Bytes size, Checks checks = Checks::verify,
            std::uint64_t collect_every = 0);
+  TestHeap(const CollectorType& type, HeapConfig config, Checks checks = Checks::verify);
   /// Fails the test if a managed thread has failed.
   ~TestHeap() override;
 
@@ -65,6 +66,8 @@ class TestHeap : HeapObserver {
   M mutator;
 
  private:
+  static HeapConfig checked(HeapConfig config, Checks checks, HeapObserver* observer);
+
   void before_collection(StoppedWorld& world) override;
   void after_collection(StoppedWorld& world, CollectionKind done) override;
   void after_cycle_stop(StoppedWorld& world) override;
