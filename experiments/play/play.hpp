@@ -47,7 +47,7 @@ class Session {
   /// Runs one or more lines. Throws InputError, OutOfMemory and VerificationFault, which name the
   /// line. After the first two, that line has had no effect and the session can go on.
   void execute(std::string_view lines);
-  /// Ends a stop that is still open, and looks at the heap in another.
+  /// For the end of a script. Ends an open stop and a cycle under way, and looks at the heap.
   void inspect(const std::function<void(StoppedWorld&)>& look);
 
   PlayResult result() const { return result_; }

@@ -66,7 +66,10 @@ class Semispace : public Collector {
     bool compare_and_swap(ObjectRef holder, Slot& slot, ObjectRef expected,
                           ObjectRef value) override {
       const bool is_queue = holder.type() == header_of<ReferenceQueue>.type();
-      if (planted == Flaw::finalizer_run_twice && is_queue && !std::exchange(has_lied_, true)) {
+      const bool takes_from_queue =
+          is_queue && expected && expected.as<Reference>()->next_in_queue.raw().get() == value;
+      if (planted == Flaw::finalizer_run_twice && takes_from_queue &&
+          !std::exchange(has_lied_, true)) {
         // The record stays on the queue, and keeps its link and its object.
         stores_to_lose_ = 2;
         return true;

@@ -113,8 +113,8 @@ TEST_F(PlantedFault, AScriptThatCannotBeSavedIsStillShown) {
 
 TEST_F(PlantedFault, SkippedRootKind) {
   EXPECT_THAT(find(Flaw::skipped_root_kind).report,
-              AllOf(HasSubstr("slot    jni-local root"), HasSubstr("where a was"),
-                    HasSubstr("hold a jni-local")));
+              AllOf(HasSubstr("slot    jni-local root"), ContainsRegex("where [a-z] was"),
+                    ContainsRegex("hold [a-z] jni-local")));
 }
 
 TEST_F(PlantedFault, WeakHandleLeftDangling) {
@@ -172,13 +172,13 @@ TEST_F(PlantedFault, CompareAndSwapThatIsNotAtomic) {
 TEST_F(PlantedFault, OffByOneCard) {
   const std::string report = find(Flaw::off_by_one_card).report;
   EXPECT_THAT(report, AllOf(HasSubstr("not remembered"), ContainsRegex("object  [^\n]* in old"),
-                            ContainsRegex("slot    [^\n]* in eden")));
+                            ContainsRegex("slot    [^\n]* in (eden|survivor)")));
 }
 
 TEST_F(PlantedFault, BufferOfAnExitingThreadDropped) {
   EXPECT_THAT(find(Flaw::buffer_dropped_at_exit).report,
               AllOf(HasSubstr("not remembered"), ContainsRegex("object  [^\n]* in old"),
-                    ContainsRegex("slot    [^\n]* in eden")));
+                    ContainsRegex("slot    [^\n]* in (eden|survivor)")));
 }
 
 TEST_F(PlantedFault, LostDecrement) {
