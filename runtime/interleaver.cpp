@@ -57,13 +57,13 @@ void Interleaver::move(Thread& thread) {
     thread.pass_safepoint();
   } else if (cycles.state() == CycleRunner::State::needs_stop && draw_below(2) == 0) {
     // What mutators do just before a stop is what the stop has to catch, so they get longer.
-  } else if (const std::uint64_t kind = draw_below(8); kind < 2) {
-    while (cycles.do_piece()) {
-    }
-    advance(thread);
-  } else if (kind < 6) {
-    const std::string from = cycles.place();
-    while (advance(thread) && cycles.place() == from) {
+  } else if (const std::uint64_t kind = draw_below(8); kind < 6) {
+    for (std::uint64_t places = kind < 3 ? 1 : kind; places > 0; --places) {
+      const bool stops = cycles.state() == CycleRunner::State::needs_stop;
+      const std::string from = cycles.place();
+      while (advance(thread) && cycles.place() == from) {
+      }
+      if (stops) break;
     }
   } else {
     for (std::uint64_t pieces = 1 + draw_below(4); pieces > 0; --pieces) advance(thread);
