@@ -98,7 +98,8 @@ Verdict run_isolated(const std::function<Effort()>& body, Duration patience) {
     verdict.message += fmt::format("gclab: fault: crash: {}\n", strsignal(WTERMSIG(status)));
   } else if (WEXITSTATUS(status) == refusal_exit_code) {
     verdict.kind = Verdict::Kind::refused;
-  } else if (!effort.empty()) {
+  } else if (WEXITSTATUS(status) == 0 && !effort.empty()) {
+    // After a report, ThreadSanitizer lets the case finish and changes only its exit code.
     verdict.kind = Verdict::Kind::passed;
     verdict.effort = read_effort(std::istringstream{effort});
   } else if (WEXITSTATUS(status) != fault_exit_code) {
