@@ -2,7 +2,7 @@
 
 // Stands in for a concurrent collector's threads, and for the scheduler that would mix them with
 // the mutators. At checkpoints that a seed chooses, a checked mutator makes a move for the cycle:
-// a few pieces, or all of them up to the cycle's next place, or through its next stop.
+// a few pieces, or all of them up to one of its next few places. A stop ends such a move.
 //
 // A sweep is hundreds of pieces, and the clearing of one reference is one. Moving by places gives
 // the mutators about as many turns in each.
