@@ -181,6 +181,8 @@ StressPlan plan_stress(std::uint64_t round, std::uint64_t seed) {
       plan.steps = 60;
       plan.table_length = 8;
   }
+  // Verifying so large a graph at each of hundreds of stops would take most of the run.
+  if (plan.ballast != 0 && plan.cycles == interleaved) plan.cycles = on_threads;
   return plan;
 }
 

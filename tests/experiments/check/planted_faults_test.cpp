@@ -222,7 +222,9 @@ TEST_F(PlantedFault, UnprotectedWeakReadShrinksAndNamesItsSlotAndReplays) {
 TEST_F(PlantedFault, UpdateLostInCopyingShrinksAndNamesTheField) {
   const Failure failure = find(Flaw::update_lost_in_copying);
   EXPECT_LE(std::ranges::count(failure.script, '\n'), 12);
-  EXPECT_THAT(first_line(failure.report), HasSubstr(last_store(failure).first));
+  const std::string field = last_store(failure, "expect ").first;
+  EXPECT_THAT(failure.script, ContainsRegex("(set|load) " + field + " "));
+  EXPECT_THAT(failure.report, HasSubstr("found: " + field + " holds something else"));
 }
 
 TEST_F(PlantedFault, CompareAndSwapThatComparesAnOldAddress) {
