@@ -80,6 +80,7 @@ void ImmixSpace::update(std::size_t index, Block block) {
   // Relaxed: only the holder of the lock writes it, and to others it is a hint.
   used_.store(used_ + old.room().count - block.room().count, std::memory_order_relaxed);
   free_blocks_ += (block.is_free() ? 1 : 0) - (old.is_free() ? 1 : 0);
+  recyclable_blocks_ += (block.is_recyclable() ? 1 : 0) - (old.is_recyclable() ? 1 : 0);
   if (block.is_free()) next_free_ = std::min(next_free_, index);
   if (block.is_recyclable()) next_recyclable_ = std::min(next_recyclable_, index);
   // Not `selected`, which load barriers may be reading.
@@ -98,11 +99,10 @@ Range ImmixSpace::claim(std::span<Block> run) {
 
 std::optional<Range> ImmixSpace::claim_recyclable(std::size_t most) {
   const std::lock_guard lock{mutex_};
-  while (next_recyclable_ < blocks_.size() && !blocks_[next_recyclable_].is_recyclable()) {
-    ++next_recyclable_;
-  }
+  // A concurrent sweep keeps moving the cursor back, so a search for none would be repeated.
+  if (recyclable_blocks_ == 0) return {};
+  while (!blocks_[next_recyclable_].is_recyclable()) ++next_recyclable_;
   const std::span<Block> rest = blocks_.subspan(next_recyclable_);
-  if (rest.empty()) return {};
   std::size_t length = 1;
   while (length < std::min(most, rest.size()) && rest[length].is_recyclable()) ++length;
   return claim(rest.first(length));

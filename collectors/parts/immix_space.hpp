@@ -208,7 +208,7 @@ class ImmixSpace {
   alignas(64) mutable SpinLock mutex_;
   /// No block before these is recyclable, or free.
   std::size_t next_recyclable_ = 0, next_free_ = 0;
-  std::size_t free_blocks_ = 0;
+  std::size_t free_blocks_ = 0, recyclable_blocks_ = 0;
   std::size_t next_to_sweep_ = 0;
   bool parity_ = false;
   std::uint64_t header_mark_ = 0;
