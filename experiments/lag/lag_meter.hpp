@@ -55,6 +55,9 @@ class LagMeter final : public DeathObserver {
   void on_death(ObjectRef object, int& mark) override;
   void on_reclaimed(ObjectRef object) override;
   void after_collection(StoppedWorld& world, CollectionKind done) override;
+  void after_cycle_stop(StoppedWorld& world) override {
+    after_collection(world, CollectionKind::other);
+  }
 
   /// Empty if the workload tells of no deaths.
   std::vector<Lag> lags() const { return log_.lags({allocated_}); }

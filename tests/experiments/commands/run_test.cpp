@@ -81,8 +81,13 @@ TEST_F(RunCommand, SummarisesForPeopleAndKeepsProgressOutOfPipes) {
   const ProcessResult result = gclab(run);
   EXPECT_THAT(result.output, HasSubstr(json_lines(run).at(0).at("checksum").get<std::string>()));
   EXPECT_THAT(result.output, ContainsRegex("pauses +[0-9]+ young"));
-  EXPECT_THAT(result.output, ContainsRegex("time to safepoint +awaited"));
   EXPECT_EQ(result.errors, "");
+}
+
+TEST_F(RunCommand, SummarisesWhomTheStopsWaitedFor) {
+  // Two short threads may never overlap, but this one stays running until a stop asks for it.
+  EXPECT_THAT(gclab("run server --set entries=100 --set requests=10 --set stall-ms=1").output,
+              ContainsRegex("time to safepoint +awaited[^\n]*\n *stall +1 "));
 }
 
 TEST_F(RunCommand, ExitsWithThreeWhenTheHeapIsTooSmall) {
