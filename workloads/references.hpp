@@ -109,12 +109,13 @@ class References {
   template <Mutator M>
   std::int64_t replace_listener(M& mutator, Handle<Server, M> server, int number) const {
     std::int64_t result = 0;
-    const auto registry = mutator.load(server, &Server::registry);
-    const auto stale = mutator.load(server, &Server::stale);
+    auto registry = mutator.load(server, &Server::registry);
+    auto stale = mutator.load(server, &Server::stale);
     while (const auto cleared = poll_queue<Registration>(mutator, stale)) {
       if (cleared->number >= number - listeners_) ++result;
       const std::size_t slot = cleared->number % registry->length;
       if (mutator.load(registry, slot) == cleared) mutator.store(registry, slot, nullptr);
+      mutator.poll(registry, stale);
     }
     if (number >= listeners_) {
       const auto oldest = mutator.load(registry, (number - listeners_) % registry->length);

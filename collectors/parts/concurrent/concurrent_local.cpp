@@ -88,9 +88,10 @@ Address ConcurrentImmix::Local::allocate_slow(Bytes size) {
 }
 
 void ConcurrentImmix::Local::assist() {
-  // What is due beyond these waits for the next block.
-  constexpr std::uint64_t most_pieces = 32;
-  constexpr std::chrono::microseconds longest{250};
+  // What is due beyond these waits for the next block. Any less, and a cycle that is far behind
+  // ends in one long stall.
+  constexpr std::uint64_t most_pieces = 128;
+  constexpr std::chrono::microseconds longest{750};
   // Choosing blocks and sweeping them are quick, and need no plan: so many pieces for each block.
   constexpr std::uint64_t pieces_outside_marking = 4;
 
