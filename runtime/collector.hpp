@@ -74,10 +74,13 @@ class CollectorLocal {
   /// Whether this store would leave the write barrier's fast path. Checked mode counts those.
   virtual bool hits_barrier(ObjectRef /*holder*/, ObjectRef /*value*/) const { return false; }
 
-  /// A root, or one of the runtime's weak slots, starts or stops pointing at `object`, which may be
-  /// null. For collectors that count.
+  /// A root starts or stops pointing at `object`, which may be null. For collectors that count.
   virtual void retain(ObjectRef /*object*/) {}
   virtual void release(ObjectRef /*object*/) {}
+  /// The same for one of the runtime's weak slots, of which there can be too many to scan in each
+  /// stop.
+  virtual void retain_weak(ObjectRef object) { retain(object); }
+  virtual void release_weak(ObjectRef object) { release(object); }
 
   /// Called where the thread holds no bare Ref: at its next poll or slow allocation after
   /// Thread::arm_poll, and when it exits. Long work here calls Thread::respond between its pieces.

@@ -32,7 +32,7 @@ void CycleRunner::start(Steps cycle, int threads) {
     threads_at_work_ = std::min(threads, threads_.size());
     state_ = State::running;
   }
-  if (threads_at_work_ != 0) threads_.wake();
+  threads_at_work_ != 0 ? threads_.wake() : heap_.wake_waiters();
 }
 
 bool CycleRunner::do_piece() {
@@ -91,18 +91,28 @@ void CycleRunner::help() {
   }
 }
 
-void CycleRunner::stall(Thread& thread, Stall::Kind kind, const std::function<bool()>& is_over) {
+void CycleRunner::stall(Thread& thread, std::optional<Stall::Kind> kind,
+                        const std::function<bool()>& is_over) {
   Clock::time_point start = Clock::now();
+  const auto record = [&] {
+    if (kind == Stall::Kind::assist) return end_assist(thread, start);
+    if (kind) heap_.recorder().add_stall(*kind, thread.id(), start);
+  };
   do {
     help();
     if (state_ == State::needs_stop) heap_.request_cycle_stop(&thread);
     if (thread.has_requests()) {
-      heap_.recorder().add_stall(kind, thread.id(), start);
+      record();
       thread.pass_safepoint();
       start = Clock::now();
     }
   } while (!is_over());
-  heap_.recorder().add_stall(kind, thread.id(), start);
+  record();
+}
+
+void CycleRunner::end_assist(const Thread& thread, Clock::time_point start) {
+  ++assists_;
+  heap_.recorder().add_stall(Stall::Kind::assist, thread.id(), start);
 }
 
 void CycleRunner::phase(std::string_view name) {

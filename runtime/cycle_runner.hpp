@@ -53,14 +53,22 @@ class CycleRunner {
   /// Where the cycle stands, such as `references > process > take`; empty if there is none.
   std::string place();
 
-  /// The cycle is at work that threads may be waiting for, and nobody else is sure to finish it.
-  bool needs_waiters() const { return is_awaited_ && threads_at_work_ == 0; }
+  /// A cycle is under way that only mutators work on, as they allocate.
+  bool has_no_threads() const { return state_ != State::idle && threads_at_work_ == 0; }
+  /// The cycle needs a mutator now: for a stop, or for work that may fill a queue.
+  bool needs_waiters() const {
+    return state_ == State::needs_stop || (is_awaited_ && has_no_threads());
+  }
 
   /// Does a piece or, if there is none, lets the thread that has the work get on with it.
   void help();
   /// Helps, and makes the stops that are needed, until `is_over`. That is asked after each piece,
-  /// and is the last thing done. The time counts as stalls, which end at each safepoint.
-  void stall(Thread& thread, Stall::Kind kind, const std::function<bool()>& is_over);
+  /// and is the last thing done. The time counts as stalls of this kind, which end at each
+  /// safepoint. A thread that was idle anyway gives no kind.
+  void stall(Thread& thread, std::optional<Stall::Kind> kind, const std::function<bool()>& is_over);
+  /// Records and counts the time since `start`, which `thread` has given to the cycle.
+  void end_assist(const Thread& thread, Clock::time_point start);
+  std::uint64_t assists() const { return assists_; }
 
   // For the Steps.
 
@@ -89,7 +97,7 @@ class CycleRunner {
   std::atomic<SharedWork*> work_{nullptr};
   std::atomic<int> threads_at_work_{0};
   std::atomic<bool> is_awaited_{false};
-  std::atomic<std::uint64_t> cycles_finished_{0}, pieces_done_{0};
+  std::atomic<std::uint64_t> cycles_finished_{0}, pieces_done_{0}, assists_{0};
   std::atomic<Duration::rep> time_spent_{0};
 
   /// Guards the following outside stops.

@@ -4,10 +4,10 @@
 
 namespace gclab {
 
-OutOfMemory::OutOfMemory(std::string_view reason, Bytes requested, Bytes in_use, Bytes heap)
-    : runtime_error{fmt::format(
-          "out of memory: {}: asked for {} with {} live or leaked in a heap of {}", reason,
-          to_string(requested), to_string(in_use), to_string(heap))},
+OutOfMemory::OutOfMemory(std::string_view reason, Bytes requested, Bytes in_use, Bytes heap,
+                         std::string_view contents)
+    : runtime_error{fmt::format("out of memory: {}: asked for {} in a heap of {}: {}", reason,
+                                to_string(requested), to_string(heap), contents)},
       requested{requested},
       in_use{in_use} {}
 

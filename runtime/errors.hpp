@@ -25,7 +25,9 @@ decltype(auto) reading(std::string_view where, const Read& read) {
 
 /// The managed heap cannot hold a request. The heap is whole, so a program may catch it and go on.
 struct OutOfMemory : std::runtime_error {
-  OutOfMemory(std::string_view reason, Bytes requested, Bytes in_use, Bytes heap);
+  /// `contents` says where the heap went.
+  OutOfMemory(std::string_view reason, Bytes requested, Bytes in_use, Bytes heap,
+              std::string_view contents);
 
   Bytes requested;
   Bytes in_use;

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/event_list.hpp"
 #include "runtime/units.hpp"
 
 namespace gclab {
@@ -121,22 +122,23 @@ struct HeapMap {
   std::vector<std::uint8_t> occupancy;
 };
 
+/// Pauses, stalls and concurrent phases are each in the order that they ended.
 struct Timeline {
   Duration length{};
-  std::vector<Pause> pauses;
-  std::vector<Collection> collections;
-  std::vector<Stall> stalls;
+  EventList<Pause> pauses;
+  EventList<Collection> collections;
+  EventList<Stall> stalls;
   Duration short_stalls{};
-  std::vector<Occupancy> occupancy;
+  EventList<Occupancy> occupancy;
   std::vector<HeapMap> heap_maps;
-  std::vector<Span> spans;
+  EventList<Span> spans;
   std::vector<ThreadRecord> threads;
   /// One for each request of a workload that serves them, timed from when it was due.
-  std::vector<Duration> latencies;
+  EventList<Duration> latencies;
   /// Whatever the collector counts, such as "increments".
   std::map<std::string, std::uint64_t> counters;
   /// What the collector did while the mutators ran, and the CPU time that its own threads took.
-  std::vector<Phase> concurrent_phases;
+  EventList<Phase> concurrent_phases;
   Duration collector_cpu{};
   /// From when the first request was due to when the last was done; zero if there were none.
   Duration serving_start{}, serving_end{};

@@ -31,17 +31,24 @@ class TableSlot {
 
   Slot& raw() const { return *slot_; }
   void set(Thread& thread, ObjectRef value) {
-    thread.local().retain(value);
-    thread.local().release(slot_->exchange(value));
+    retain(thread.local(), value);
+    release(thread.local(), slot_->exchange(value));
   }
   /// Sets it unless another thread has, and returns what it holds.
   ObjectRef set_once(Thread& thread, ObjectRef value) {
-    thread.local().retain(value);
-    if (!slot_->compare_and_swap({}, value)) thread.local().release(value);
+    retain(thread.local(), value);
+    if (!slot_->compare_and_swap({}, value)) release(thread.local(), value);
     return slot_->load();
   }
 
  private:
+  void retain(CollectorLocal& local, ObjectRef object) const {
+    table_->is_weak() ? local.retain_weak(object) : local.retain(object);
+  }
+  void release(CollectorLocal& local, ObjectRef object) const {
+    table_->is_weak() ? local.release_weak(object) : local.release(object);
+  }
+
   RootTable* table_;
   Slot* slot_;
 };

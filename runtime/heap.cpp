@@ -6,6 +6,7 @@
 
 #include "runtime/assert.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/heap_use.hpp"
 #include "runtime/stopped_world.hpp"
 #include "runtime/thread.hpp"
 
@@ -82,7 +83,11 @@ void Heap::collect(Thread& self, CollectionKind kind, Cause cause, bool clear_so
   if (!traits().reclaims) return;
   if (kind == CollectionKind::full && cause == Cause::explicit_request &&
       traits().young_before_full) {
-    collect(self, CollectionKind::young, cause, clear_soft_references);
+    const Turn turn{safepoints_, &self};
+    StoppedWorld world{*this, self, turn, cause};
+    // To the program the two are one collection, which must decide about each reference only once.
+    world.defer_references();
+    if (world.collect(CollectionKind::young, clear_soft_references) == CollectionKind::full) return;
   }
   const Turn turn{safepoints_, &self};
   StoppedWorld world{*this, self, turn, cause};
@@ -100,6 +105,8 @@ void Heap::request_cycle_stop(Thread* thread) {
   if (thread != nullptr) return thread->arm_poll();
   const std::lock_guard lock{mutex_};
   for (Thread* each : threads_) each->arm_poll();
+  // Every thread may be in a safe region, or about to enter one.
+  sleepers_.notify_all();
 }
 
 int Heap::running_threads() {
@@ -124,8 +131,8 @@ void Heap::collect_if_requested(Thread& self) {
 }
 
 Address Heap::collect_and_allocate(Thread& self, Bytes size, std::uint64_t collections_seen) {
-  if (size > config_.size) out_of_memory("the request is larger than the heap", size);
-  if (!traits().reclaims) out_of_memory("this collector never reclaims", size);
+  if (size > config_.size) refuse(self, "the request is larger than the heap", size);
+  if (!traits().reclaims) refuse(self, "this collector never reclaims", size);
   {
     const Turn turn{safepoints_, &self};
     if (collections_ != collections_seen) return {};
@@ -148,7 +155,8 @@ Address Heap::make_room(StoppedWorld& world) {
     world.collect(CollectionKind::full, false);
   }
   if (exceeds_overhead_limit(world)) {
-    out_of_memory("five collections in a row took 98% of the time and freed under 2%", size);
+    out_of_memory("five collections in a row took 98% of the time and freed under 2%", size,
+                  HeapUse::after_full_collection(world));
   }
   if (const Address address = allocate()) return address;
   if (references_.kept_soft_references()) {
@@ -156,7 +164,8 @@ Address Heap::make_room(StoppedWorld& world) {
     if (const Address address = allocate()) return address;
   }
   if (finalizers_may_make_room()) return {};
-  out_of_memory("a full collection did not make room", size);
+  out_of_memory("a full collection did not make room", size,
+                HeapUse::after_full_collection(world).with_no_room_for(size));
 }
 
 bool Heap::finalizers_may_make_room() {
@@ -196,8 +205,14 @@ bool Heap::exceeds_overhead_limit(const StoppedWorld& world) {
   return true;
 }
 
-void Heap::out_of_memory(std::string_view reason, Bytes requested) const {
-  throw OutOfMemory{reason, requested, used(), config_.size};
+void Heap::refuse(Thread& self, std::string_view reason, Bytes requested) {
+  HeapUse use;
+  inspect(self, [&](StoppedWorld& world) { use = HeapUse::without_collection(world); });
+  out_of_memory(reason, requested, use);
+}
+
+void Heap::out_of_memory(std::string_view reason, Bytes requested, const HeapUse& use) const {
+  throw OutOfMemory{reason, requested, used(), config_.size, to_string(use)};
 }
 
 void Heap::inspect(Thread& self, const std::function<void(StoppedWorld&)>& look) {
@@ -226,22 +241,32 @@ std::exception_ptr Heap::recover() {
 }
 
 bool Heap::wait(Thread& self, const std::function<bool()>& ready, std::optional<Duration> timeout) {
+  // How long a cycle with no threads may go without an allocation before it counts as deserted.
+  constexpr Duration patience = std::chrono::milliseconds{5};
   const Clock::time_point start = Clock::now();
-  bool came_true = false;
-  const auto wakes = [&] {
-    came_true = is_cancelled() || ready();
-    return came_true || cycles_.needs_waiters();
-  };
+  const auto has_timed_out = [&] { return timeout && Clock::now() - start >= *timeout; };
   for (;;) {
-    const auto left = timeout ? std::optional{*timeout - (Clock::now() - start)} : std::nullopt;
-    const bool timed_out = !wait_in(SafeRegion{self}, wakes, left);
+    const bool watches_cycle = cycles_.has_no_threads();
+    const Bytes allocated = recorder_.allocated();
+    std::optional<Duration> nap;
+    if (timeout) nap = *timeout - (Clock::now() - start);
+    if (watches_cycle) nap = std::min(nap.value_or(patience), patience);
+
+    bool came_true = false;
+    const auto wakes = [&] {
+      came_true = is_cancelled() || ready();
+      return came_true || young_requested_ || full_requested_ || cycles_.needs_waiters() ||
+             (!watches_cycle && cycles_.has_no_threads());
+    };
+    const bool was_woken = wait_in(SafeRegion{self}, wakes, nap);
     self.pass_safepoint();
-    if (came_true || timed_out) return came_true;
-    while (cycles_.needs_waiters()) {
-      cycles_.help();
-      if (cycles_.state() == CycleRunner::State::needs_stop) request_cycle_stop(&self);
-      if (self.has_requests()) self.pass_safepoint();
-    }
+    if (came_true || has_timed_out()) return came_true;
+
+    const auto is_needed = [&] {
+      return cycles_.needs_waiters() ||
+             (!was_woken && cycles_.has_no_threads() && recorder_.allocated() == allocated);
+    };
+    if (is_needed()) cycles_.stall(self, {}, [&] { return !is_needed() || has_timed_out(); });
   }
 }
 

@@ -25,6 +25,7 @@
 namespace gclab {
 
 class SafeRegion;
+struct HeapUse;
 
 /// Looks at the heap inside each stop, on the thread that made the stop.
 class HeapObserver {
@@ -119,8 +120,9 @@ class Heap {
   Slot& thread_object(const Thread& thread);
 
   /// Waits in a safe region, and says whether `ready` came true. Throws Cancelled. Whoever changes
-  /// what `ready` reads calls wake_waiters; a collection that fills a queue does. If a cycle with
-  /// no threads is deciding about references, the waiter does its work.
+  /// what `ready` reads calls wake_waiters; a collection that fills a queue does. Meanwhile the
+  /// waiter does for a concurrent cycle what nobody else may: its stops and, if it has no threads,
+  /// its work on references, and the rest too once allocation has ceased.
   bool wait(Thread& self, const std::function<bool()>& ready, std::optional<Duration> timeout = {});
   /// The same, but deaf to cancellation.
   bool wait_in(const SafeRegion& region, const std::function<bool()>& ready,
@@ -157,7 +159,10 @@ class Heap {
     return native_tables_ != nullptr ? native_tables_->metaspace() : Bytes{};
   }
   bool sweep_some_native_tables();
-  [[noreturn]] void out_of_memory(std::string_view reason, Bytes requested) const;
+  /// For a request that no collection could help. A safepoint.
+  [[noreturn]] void refuse(Thread& self, std::string_view reason, Bytes requested);
+  [[noreturn]] void out_of_memory(std::string_view reason, Bytes requested,
+                                  const HeapUse& use) const;
 
   const CollectorType type_;
   const HeapConfig config_;

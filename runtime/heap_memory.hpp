@@ -26,9 +26,13 @@ class HeapMemory {
   Range take(Bytes size, Bytes alignment = 64_B);
   Range take_rest(Bytes alignment = 64_B);
   template <class T>
-  std::span<T> take_table(std::size_t entries) {
-    return {take(Bytes{entries * sizeof(T)}).begin.template as<T>(), entries};
+  std::span<T> take_table(std::size_t entries, Bytes alignment = 64_B) {
+    const Address before = next_;
+    const Range table = take(Bytes{entries * sizeof(T)}, alignment);
+    in_tables_ += table.end - before;
+    return {table.begin.as<T>(), entries};
   }
+  Bytes in_tables() const { return in_tables_; }
 
   /// Collectors call these as memory becomes free and as it is handed out again. They do nothing
   /// outside checked mode. In it, free memory holds a pattern that is no header and no valid
@@ -51,6 +55,7 @@ class HeapMemory {
 
   Range whole_;
   Address next_;
+  Bytes in_tables_;
   bool poisons_;
 };
 

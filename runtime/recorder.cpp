@@ -11,7 +11,6 @@ namespace gclab {
 void Recorder::restart_clock() {
   const std::lock_guard lock{mutex_};
   timeline_ = {.threads = std::move(timeline_.threads)};
-  stalls_.clear();
   next_sample_ = Duration{};
   origin_ = Clock::now();
 }
@@ -31,21 +30,29 @@ void Recorder::add_arrival(int thread, Duration time_to_safepoint) {
 }
 
 void Recorder::add_pause(const Pause& pause, Collection collection) {
-  const std::lock_guard lock{mutex_};
-  collection.pause = timeline_.pauses.size();
-  timeline_.pauses.push_back(pause);
-  timeline_.collections.push_back(std::move(collection));
+  {
+    const std::lock_guard lock{mutex_};
+    collection.pause = timeline_.pauses.size();
+    timeline_.pauses.push_back(pause);
+    timeline_.collections.push_back(collection);
+  }
+  EventBlock::spill_surplus();
 }
 
 void Recorder::add_stall(Stall::Kind kind, int thread, Clock::time_point start) {
-  const Duration length = Clock::now() - start;
-  const std::lock_guard lock{mutex_};
-  const bool lists_short = kind != Stall::Kind::free_cascade && stalls_.size() < Stall::most_short;
-  if (length < Stall::threshold && !lists_short) {
-    timeline_.short_stalls += length;
-  } else {
-    stalls_.push_back({time_of(start), length, kind, thread});
+  {
+    // The clock is read under the lock, which keeps the stalls of all threads in order.
+    const std::lock_guard lock{mutex_};
+    const Duration length = Clock::now() - start;
+    const bool lists_short =
+        kind != Stall::Kind::free_cascade && timeline_.stalls.size() < Stall::most_short;
+    if (length < Stall::threshold && !lists_short) {
+      timeline_.short_stalls += length;
+    } else {
+      timeline_.stalls.push_back({time_of(start), length, kind, thread});
+    }
   }
+  EventBlock::spill_surplus();
 }
 
 void Recorder::add_concurrent_phase(std::string_view name, Clock::time_point start) {
@@ -62,8 +69,11 @@ void Recorder::add_collector_cpu(Duration time) {
 void Recorder::add_span(Span::Kind kind, int thread, Clock::time_point start) {
   if (!record_spans_) return;
   const Duration length = Clock::now() - start;
-  const std::lock_guard lock{mutex_};
-  timeline_.spans.push_back({time_of(start), length, kind, thread});
+  {
+    const std::lock_guard lock{mutex_};
+    timeline_.spans.push_back({time_of(start), length, kind, thread});
+  }
+  if (kind == Span::Kind::safe_region) EventBlock::spill_surplus();
 }
 
 bool Recorder::add_allocated(Bytes size) {
@@ -110,9 +120,6 @@ Timeline Recorder::timeline() const {
   const std::lock_guard lock{mutex_};
   Timeline timeline = timeline_;
   timeline.length = now();
-  timeline.stalls.assign(stalls_.begin(), stalls_.end());
-  std::ranges::sort(timeline.stalls, {}, &Stall::start);
-  std::ranges::stable_sort(timeline.occupancy, {}, &Occupancy::time);
   return timeline;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -11,7 +10,8 @@
 
 namespace gclab {
 
-/// Gathers the events of one heap in memory. Any thread may call any member.
+/// Gathers the events of one heap. Any thread may call any member. Those for what happens outside
+/// stops may also write old events to disk: add_pause, add_stall, and add_span for a safe region.
 class Recorder {
  public:
   explicit Recorder(bool record_spans) : record_spans_(record_spans) {}
@@ -51,8 +51,6 @@ class Recorder {
 
   mutable SpinLock mutex_;
   Timeline timeline_;
-  /// Apart, since growing a long vector would be a stall itself.
-  std::deque<Stall> stalls_;
   std::size_t heap_map_stride_ = 1;
   std::size_t heap_maps_offered_ = 0;
 };

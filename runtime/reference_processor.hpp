@@ -4,7 +4,7 @@
 //
 // A reference object's referent is not in its layout, so the tracing loop knows nothing of all
 // this. Instead each reference that is still intact is on a list, threaded through the objects
-// themselves, and after the trace the processor walks the list:
+// themselves, and after the trace the processor walks the lists:
 //
 //   1. keep the referents of reached soft references, and the values of reached ephemerons whose
 //      keys are reached, until nothing changes;
@@ -22,42 +22,14 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
-#include <span>
-#include <vector>
 
 #include "runtime/collector.hpp"
 #include "runtime/finalizer_backlog.hpp"
+#include "runtime/reference_lists.hpp"
 #include "runtime/root_table.hpp"
 #include "runtime/tracer.hpp"
-#include "runtime/types.hpp"
 
 namespace gclab {
-
-enum class Strength : std::uint8_t { soft, weak, ephemeron, final, phantom };
-
-struct ReferenceQueue;
-
-/// Derive from it to carry more. One of strength `final` is the runtime's record that its referent
-/// awaits finalization.
-struct Reference : Object {
-  /// Where it goes once it is cleared; may be null.
-  Field<ReferenceQueue> queue;
-  Field<Reference> next_in_queue;
-  /// The referent of a final reference, once selected.
-  Field<Object> finalizable;
-  /// Not traced. An ephemeron's referent is its key; nothing else has a value.
-  Slot referent, value, next_registered;
-  Strength strength;
-
-  static constexpr std::tuple references{&Reference::queue, &Reference::next_in_queue,
-                                         &Reference::finalizable};
-};
-
-struct ReferenceQueue : Object {
-  Field<Reference> head;
-
-  static constexpr std::tuple references{&ReferenceQueue::head};
-};
 
 class ReferenceProcessor {
  public:
@@ -81,15 +53,17 @@ class ReferenceProcessor {
   Steps process(Tracer& tracer, CollectionKind kind, bool clear_soft_references);
   /// Puts the cleared references on their queues, and wakes those who wait for that.
   Steps deliver(Heap& heap, CollectorLocal& local);
-  void begin_collection() { kept_soft_references_ = false; }
+  /// With `defers`, a young collection keeps all that references and weak handles point at, and so
+  /// leaves every decision to the full one that is about to follow.
+  void begin_collection(bool defers = false) {
+    kept_soft_references_ = false;
+    defers_ = defers;
+  }
 
   /// The rest is for stops.
   bool is_idle();
   /// Whether clearing soft references might have freed more in the last collection.
   bool kept_soft_references() const { return kept_soft_references_; }
-
-  /// Cleared references wait here, as roots, until `deliver`.
-  std::span<Slot> undelivered() { return undelivered_; }
 
   /// The objects that are finalizable now will die like any others.
   void abandon_finalization();
@@ -98,14 +72,11 @@ class ReferenceProcessor {
  private:
   friend class ReferenceRound;
 
-  void enqueue(CollectorLocal& local, ObjectRef cleared, ObjectRef finalizable);
+  void enqueue(CollectorLocal& local, ObjectRef cleared);
 
-  /// A young collection ignores the references that are mature, with all that they point to.
-  Slot young_list_, mature_list_;
-  RootTable weak_handles_, dictionary_;
-  /// Pairs: a reference, then its referent if it is final, else null.
-  std::vector<Slot> undelivered_;
-  bool kept_soft_references_ = false;
+  ReferenceLists lists_;
+  RootTable weak_handles_{RootTable::Hold::weak}, dictionary_{RootTable::Hold::weak};
+  bool kept_soft_references_ = false, defers_ = false;
   std::atomic<bool> may_revive_{false};
   FinalizerBacklog backlog_;
   std::atomic<std::uint64_t> deliveries_{0};

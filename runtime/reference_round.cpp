@@ -1,77 +1,131 @@
 #include "runtime/reference_round.hpp"
 
-#include <unordered_map>
-
 namespace gclab {
 
-Steps ReferenceRound::take(Slot& list) {
-  for (ObjectRef next = list.exchange({}); next;) {
-    const Reference& reference = *next.as<Reference>();
-    entries_.push_back(
-        {next, reference.referent.load(), reference.value.load(), reference.strength});
-    next = reference.next_registered.get();
-    if (piece_.is_over()) co_yield Need::nothing;
+ReferenceRound::ReferenceRound(ReferenceProcessor& processor, Tracer& tracer, CollectionKind kind,
+                               bool clear_soft_references)
+    : processor_(processor),
+      lists_(processor.lists_),
+      tracer_(tracer),
+      keeps_soft_referents_(!clear_soft_references),
+      piece_(tracer.piece_length()) {
+  for (std::size_t index = 0; index < strength_count; ++index) {
+    const ReferenceList young = list_of(static_cast<Strength>(index), false);
+    const ReferenceList mature = list_of(static_cast<Strength>(index), true);
+    taken_[index] =
+        kind == CollectionKind::young ? lists_.take({young}) : lists_.take({young, mature});
   }
 }
 
-Steps ReferenceRound::keep_soft_referents_and_ephemeron_values(bool clear_soft_references) {
-  for (const Entry& entry : entries_) {
-    if (entry.strength == Strength::final) {
-      processor_.may_revive_ = true;
-      keep(entry.reference);
-    } else if (entry.strength == Strength::ephemeron) {
-      conditions_.push_back({entry.reference, entry.referent, entry.value});
+void ReferenceRound::keep_everything() {
+  for (ReferenceWalk walk : taken_) {
+    while (const ObjectRef listed = walk.next()) {
+      keep(listed);
+      const Reference& reference = *moved(listed).as<Reference>();
+      keep(reference.referent.get());
+      keep(reference.value.get());
     }
+  }
+  processor_.weak_handles_.for_each_chunk([&](std::span<Slot> slots) {
+    for (const Slot& slot : slots) keep(slot.get());
+  });
+}
+
+/// Nothing else leads to a final reference, or to one that an earlier trace of this stop cleared.
+Steps ReferenceRound::keep_records() {
+  for (ReferenceWalk walk = lists_.take({ReferenceList::undelivered}); !walk.empty();) {
+    keep_for_delivery(walk.next());
+  }
+  processor_.may_revive_ = !taken(Strength::final).empty();
+  for (ReferenceWalk walk = taken(Strength::final); !walk.empty();) {
+    keep(walk.next());
     if (piece_.is_over()) co_yield Need::nothing;
   }
   co_await tracer_.closing(nullptr);
-  for (const Entry& entry : entries_) {
-    if (entry.strength == Strength::soft && !clear_soft_references && !is_reached(entry.referent)) {
-      conditions_.push_back({entry.reference, {}, entry.referent});
-      processor_.kept_soft_references_ = true;
-    }
-    if (piece_.is_over()) co_yield Need::nothing;
-  }
-  co_await keep_when_met();
 }
 
-Steps ReferenceRound::clear_unreached(Strength strongest, Strength weakest) {
-  for (Entry& entry : entries_) {
+std::array<ReferenceWalk, 2> ReferenceRound::keepers() const {
+  return {keeps_soft_referents_ ? taken(Strength::soft) : ReferenceWalk{},
+          taken(Strength::ephemeron)};
+}
+
+Steps ReferenceRound::keep_soft_referents_and_ephemeron_values() {
+  // The first pass keeps nearly everything, and its trace can use every GC thread.
+  has_kept_holders_ = false;
+  std::size_t waiting_ephemerons = 0;
+  for (ReferenceWalk walk : keepers()) {
+    while (const ObjectRef listed = walk.next()) {
+      const ObjectRef survivor = moved(listed);
+      if (!survivor) waiting_.expect(listed.type());
+      const bool waits = !survivor || keep_contents(survivor);
+      if (waits && listed.as<Reference>()->strength == Strength::ephemeron) ++waiting_ephemerons;
+      if (piece_.is_over()) co_yield Need::nothing;
+    }
+  }
+  co_await tracer_.closing(nullptr);
+
+  // The second is for what the first may have led to.
+  if (has_kept_holders_ || waiting_ephemerons != 0 || !tracer_.is_sealed()) {
+    waiting_.expect_keys(waiting_ephemerons);
+    co_await start_observing();
+  }
+  for (ReferenceWalk walk : keepers()) {
+    while (observer_ && !walk.empty()) {
+      if (const ObjectRef survivor = moved(walk.next())) keep_contents_or_wait(survivor);
+      if (piece_.is_over()) co_yield Need::nothing;
+    }
+  }
+  co_await keep_chains();
+}
+
+Steps ReferenceRound::select_finalizable() {
+  for (ReferenceWalk walk = taken(Strength::final); !walk.empty();) {
+    const ObjectRef listed = walk.next();
+    if (is_reached(moved(listed).as<Reference>()->referent.load())) {
+      settle(listed);
+    } else {
+      lists_.push(ReferenceList::selected, listed);
+      has_selected_ = true;
+    }
     if (piece_.is_over()) co_yield Need::nothing;
-    if (entry.strength < strongest || entry.strength > weakest) continue;
-    if (!is_reached(entry.reference) || is_reached(entry.referent)) continue;
-    // The program may have been first, and then the reference is not queued.
-    entry.cleared = bool{moved(entry.reference).as<Reference>()->referent.exchange({})};
-    if (!entry.cleared) entry.referent = entry.value = {};
   }
 }
 
-Steps ReferenceRound::select_and_trace_finalizable() {
-  bool any_selected = false;
-  for (Entry& entry : entries_) {
-    if (entry.strength == Strength::final && !is_reached(entry.referent)) {
-      any_selected = entry.cleared = true;
+Steps ReferenceRound::clear_unreached() {
+  static constexpr std::array strengths{Strength::soft, Strength::weak, Strength::ephemeron};
+  for (const Strength strength : strengths) {
+    for (ReferenceWalk walk = taken(strength); !walk.empty();) {
+      const ObjectRef listed = walk.next();
+      if (has_selected_ && !is_reached(listed)) {
+        waiting_.expect(listed.type());
+        lists_.push(ReferenceList::undecided, listed);
+      } else {
+        settle(listed);
+      }
+      if (piece_.is_over()) co_yield Need::nothing;
     }
+  }
+}
+
+Steps ReferenceRound::trace_finalizable() {
+  is_reviving_ = true;
+  co_await start_observing();
+  for (ReferenceWalk walk = lists_.take({ReferenceList::selected}); !walk.empty();) {
+    keep_for_delivery(walk.next());
     if (piece_.is_over()) co_yield Need::nothing;
   }
-  if (any_selected) {
-    // It is too late to clear a reference that only a finalizable object leads to, so for this
-    // collection it is as good as a strong one.
-    for (const Entry& entry : entries_) {
-      if (piece_.is_over()) co_yield Need::nothing;
-      if (entry.strength >= Strength::final || is_reached(entry.reference)) continue;
-      conditions_.push_back({entry.reference, {}, entry.referent});
-      if (entry.value) conditions_.push_back({entry.reference, {}, entry.value});
-      if (entry.strength == Strength::soft) processor_.kept_soft_references_ = true;
-    }
-    for (const Entry& entry : entries_) {
-      if (entry.strength == Strength::final && entry.cleared) keep(entry.referent);
-      if (piece_.is_over()) co_yield Need::nothing;
-    }
-    co_await tracer_.closing(nullptr);
-    co_await keep_when_met();
-  }
+  co_await keep_chains();
   processor_.may_revive_ = false;
+}
+
+Steps ReferenceRound::settle_the_rest() {
+  const std::array rest{lists_.take({ReferenceList::undecided}), taken(Strength::phantom)};
+  for (ReferenceWalk walk : rest) {
+    while (const ObjectRef listed = walk.next()) {
+      settle(listed);
+      if (piece_.is_over()) co_yield Need::nothing;
+    }
+  }
 }
 
 Steps ReferenceRound::update(RootTable& table) {
@@ -89,115 +143,106 @@ Steps ReferenceRound::update(RootTable& table) {
   }
 }
 
-Steps ReferenceRound::write_back() {
-  for (; !entries_.empty(); entries_.pop_front()) {
-    const Entry& entry = entries_.front();
-    const ObjectRef reference = tracer_.survivor(entry.reference);
-    if (reference && !entry.cleared && entry.referent) {
-      relist(reference, entry);
-    } else {
-      unlist(reference, entry);
-    }
-    if (piece_.is_over()) co_yield Need::nothing;
-  }
-}
-
-void ReferenceRound::keep(ObjectRef object) {
+bool ReferenceRound::keep(ObjectRef object) {
+  if (is_reached(object)) return false;
   Slot slot{object};
   tracer_.reach({&slot, 1});
+  has_kept_holders_ |= slot.get().layout().has_references;
+  if (observer_) observer_(object);
+  return true;
 }
 
-ObjectRef ReferenceRound::obstacle(const Condition& condition) const {
-  if (!is_reached(condition.holder)) return condition.holder;
-  return is_reached(condition.key) ? ObjectRef{} : condition.key;
+ObjectRef ReferenceRound::keep_contents(ObjectRef survivor) {
+  const Reference& reference = *survivor.as<Reference>();
+  const ObjectRef referent = reference.referent.load();
+  if (!referent || reference.strength >= Strength::final) return {};
+  const bool is_soft = reference.strength == Strength::soft;
+  // It is too late to clear a reference that only a finalizable object leads to, so for this
+  // collection it is as good as a strong one.
+  if (is_reviving_ || (is_soft && keeps_soft_referents_)) {
+    if (keep(referent) && is_soft && keeps_soft_referents_) processor_.kept_soft_references_ = true;
+  }
+  if (reference.strength != Strength::ephemeron) return {};
+  if (!is_reached(referent)) return referent;
+  keep(reference.value.load());
+  return {};
 }
 
-Steps ReferenceRound::keep_when_met() {
-  // Most programs are done after two plain passes, which can use every GC thread.
-  for (int pass = 0; pass < 2; ++pass) {
-    bool any_met = false;
-    for (std::size_t left = conditions_.size(); left > 0; --left, conditions_.pop_front()) {
-      const Condition condition = conditions_.front();
-      if (obstacle(condition)) {
-        conditions_.push_back(condition);
-      } else {
-        any_met = true;
-        keep(condition.target);
-      }
+void ReferenceRound::keep_contents_or_wait(ObjectRef survivor) {
+  if (const ObjectRef key = keep_contents(survivor)) waiting_.await_key(survivor, key);
+}
+
+void ReferenceRound::keep_for_delivery(ObjectRef listed) {
+  keep(listed);
+  const ObjectRef survivor = moved(listed);
+  Slot& finalizable = survivor.as<Reference>()->referent;
+  keep(finalizable.get());
+  finalizable.store(moved(finalizable.get()));
+  lists_.push(ReferenceList::undelivered, survivor);
+}
+
+Steps ReferenceRound::start_observing() {
+  if (!waiting_.expects_any()) co_return;
+  observer_ = [this](ObjectRef object) { waiting_.on_reached(object, moved(object)); };
+  co_await tracer_.closing(&observer_);
+}
+
+Steps ReferenceRound::keep_chains() {
+  for (;;) {
+    co_await tracer_.closing(observer_ ? &observer_ : nullptr);
+    if (!waiting_.has_ready()) {
+      if (tracer_.is_sealed()) break;
+      co_await tracer_.try_to_seal();
+    }
+    while (waiting_.has_ready()) {
+      keep_contents_or_wait(waiting_.take_ready());
       if (piece_.is_over()) co_yield Need::nothing;
     }
-    if (!any_met && tracer_.is_sealed()) conditions_.clear();
-    if (!any_met) break;
-    co_await tracer_.closing(nullptr);
   }
-  co_await keep_chains();
-}
-
-/// More passes would be quadratic on a chain, and could never catch up with a mutator. So each
-/// condition is filed under its obstacle, and looked at again only when the trace reaches that.
-Steps ReferenceRound::keep_chains() {
-  std::unordered_multimap<std::uint32_t, Condition> waiting{conditions_.size()};
-  const Tracer::Observer wake = [&](ObjectRef reached) {
-    const auto [first, last] = waiting.equal_range(reached.bits());
-    for (auto waiter = first; waiter != last; ++waiter) conditions_.push_back(waiter->second);
-    waiting.erase(first, last);
-  };
-  const Tracer::Observer* const observer = conditions_.empty() ? nullptr : &wake;
-
-  co_await tracer_.closing(observer);
-  while (!conditions_.empty() || !tracer_.is_sealed()) {
-    if (conditions_.empty()) {
-      co_await tracer_.try_to_seal();
-      co_await tracer_.closing(observer);
-      continue;
-    }
-    const Condition condition = conditions_.back();
-    conditions_.pop_back();
-    if (const ObjectRef awaited = obstacle(condition)) {
-      waiting.emplace(awaited.bits(), condition);
-    } else if (!is_reached(condition.target)) {
-      keep(condition.target);
-      wake(condition.target);
-      co_await tracer_.closing(observer);
-    }
-    if (piece_.is_over()) co_yield Need::nothing;
-  }
-  while (!waiting.empty()) {
-    waiting.erase(waiting.begin());
+  observer_ = {};
+  while (waiting_.forget_some()) {
     if (piece_.is_over()) co_yield Need::nothing;
   }
 }
 
-void ReferenceRound::relist(ObjectRef survivor, const Entry& entry) {
-  Reference& reference = *survivor.as<Reference>();
-  const ObjectRef referent = moved(entry.referent);
-  const ObjectRef value = moved(entry.value);
-  // These fail if the program has cleared the reference meanwhile.
-  if (referent != entry.referent) reference.referent.compare_and_swap(entry.referent, referent);
-  if (value != entry.value) reference.value.compare_and_swap(entry.value, value);
-  // Only a trace inside a stop has young survivors, so no mutator is adding to that list.
-  const bool mature = is_mature(survivor) && is_mature(referent) && is_mature(value);
-  Slot& list = mature ? processor_.mature_list_ : processor_.young_list_;
-  reference.next_registered = std::exchange(list, Slot{survivor});
-}
-
-void ReferenceRound::unlist(ObjectRef survivor, const Entry& entry) {
+void ReferenceRound::settle(ObjectRef listed) {
+  const ObjectRef survivor = moved(listed);
   // Even a dead one is cleared: a counting collector may leave it in a cycle.
-  Reference& reference = *(survivor ? survivor : entry.reference).as<Reference>();
-  for (Slot* slot : {&reference.referent, &reference.value, &reference.next_registered}) {
-    slot->store({});
-  }
+  Reference& reference = *(survivor ? survivor : listed).as<Reference>();
+  const ObjectRef referent = reference.referent.load();
+  if (survivor && referent && is_reached(referent)) return relist(survivor, referent);
 
-  // What goes to `undelivered_` takes its count along.
-  const bool to_finalize = entry.cleared && entry.strength == Strength::final;
-  if (entry.cleared && reference.queue.raw().load()) {
-    processor_.undelivered_.emplace_back(survivor);
-    processor_.undelivered_.emplace_back(to_finalize ? moved(entry.referent) : ObjectRef{});
-  } else {
-    tracer_.release(entry.reference);
+  const auto clear = [&](Slot& slot) {
+    const ObjectRef target = slot.load();
+    // The program may clear a live reference at any moment, and only one of the two may count.
+    const bool was_set = target && (!survivor || slot.exchange({}));
+    slot.store({});
+    if (was_set) tracer_.release(target);
+    return was_set;
+  };
+  const bool was_intact = clear(reference.referent);
+  clear(reference.value);
+  // One that is to be delivered takes its count along.
+  if (survivor && was_intact && reference.queue.raw().load()) {
+    return lists_.push(ReferenceList::undelivered, survivor);
   }
-  if (entry.referent && !to_finalize) tracer_.release(entry.referent);
-  if (entry.value) tracer_.release(entry.value);
+  reference.next_registered.set({});
+  tracer_.release(listed);
+}
+
+void ReferenceRound::relist(ObjectRef survivor, ObjectRef referent) {
+  Reference& reference = *survivor.as<Reference>();
+  const auto update = [&](Slot& slot, ObjectRef target) {
+    const ObjectRef now = moved(target);
+    // This fails if the program has cleared the reference meanwhile.
+    if (now != target) slot.compare_and_swap(target, now);
+    return now;
+  };
+  const bool referent_is_mature = is_mature(update(reference.referent, referent));
+  const bool value_is_mature = is_mature(update(reference.value, reference.value.load()));
+  // Only a trace inside a stop has young survivors, so no mutator is adding to that list.
+  const bool all_are_mature = is_mature(survivor) && referent_is_mature && value_is_mature;
+  lists_.push(list_of(reference.strength, all_are_mature), survivor);
 }
 
 }  // namespace gclab

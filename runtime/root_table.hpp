@@ -15,6 +15,13 @@ namespace gclab {
 /// null. Running threads may add and remove at the same time.
 class RootTable {
  public:
+  /// The slots of a weak table are no roots: the reference processor looks after them.
+  enum class Hold : std::uint8_t { strong, weak };
+
+  RootTable() = default;
+  explicit RootTable(Hold hold) : hold_(hold) {}
+
+  bool is_weak() const { return hold_ == Hold::weak; }
   Slot& add();
   /// The slot must be null by now.
   void remove(Slot& slot);
@@ -43,6 +50,7 @@ class RootTable {
     std::uint64_t free = all_free;
   };
 
+  const Hold hold_ = Hold::strong;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Chunk>> chunks_;
   std::vector<Chunk*> with_room_;

@@ -59,7 +59,7 @@ CollectionKind StoppedWorld::collect(CollectionKind kind, bool clear_soft_refere
   if (observer != nullptr) observer->before_collection(*this);
 
   clear_soft_references_ = clear_soft_references || heap_.memory_is_tight_;
-  heap_.references().begin_collection();
+  heap_.references().begin_collection(defers_references_);
   const CollectionKind done = heap_.collector().collect(*this, kind);
   end_phase();
   heap_.young_requested_ = false;
@@ -69,10 +69,7 @@ CollectionKind StoppedWorld::collect(CollectionKind kind, bool clear_soft_refere
   self_.local().flush();
 
   record_outcome(done);
-  if (done == CollectionKind::full) {
-    const SpaceUsage total = total_of(record_.after);
-    heap_.memory_is_tight_ = total.used * 10 > total.capacity * 9;
-  }
+  if (done == CollectionKind::full) heap_.memory_is_tight_ = is_memory_tight();
   ++heap_.collections_;
   if (observer != nullptr) observer->after_collection(*this, done);
   return done;
@@ -89,6 +86,14 @@ void StoppedWorld::record_outcome(CollectionKind done) {
   record_.after = heap_.collector().usage();
   record_.metaspace_after = heap_.metaspace();
   if (strongest_kind_ != CollectionKind::full) strongest_kind_ = done;
+}
+
+bool StoppedWorld::is_memory_tight() const {
+  const SpaceUsage now = total_of(record_.after);
+  // A fragmented heap is full long before its capacity: at the point where an allocation failed.
+  const Bytes failed_at = total_of(record_.before).used + wanted_;
+  const bool was_full = wanted_ != Bytes{} && failed_at * 2 > now.capacity;
+  return now.used * 10 > (was_full ? std::min(failed_at, now.capacity) : now.capacity) * 9;
 }
 
 void StoppedWorld::flush_threads() {
@@ -115,7 +120,6 @@ void StoppedWorld::for_each_root(const RootVisitor& visit) const {
     const auto kind = static_cast<RootKind>(index);
     heap_.roots(kind).for_each_chunk([&](std::span<Slot> slots) { visit(kind, slots); });
   }
-  visit(RootKind::vm, heap_.references().undelivered());
 }
 
 void StoppedWorld::for_each_weak_slot(const SlotVisitor& visit) const {

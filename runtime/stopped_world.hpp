@@ -52,6 +52,8 @@ class StoppedWorld {
   void for_each_weak_slot(const SlotVisitor& visit) const;
 
   bool clears_soft_references() const { return clear_soft_references_; }
+  /// As ReferenceProcessor::begin_collection says.
+  void defer_references() { defers_references_ = true; }
 
   CollectionKind collect(CollectionKind kind, bool clear_soft_references);
   /// Gives a concurrent cycle the stop that it needs.
@@ -61,6 +63,8 @@ class StoppedWorld {
   void flush_threads();
   void end_phase();
   void record_outcome(CollectionKind done);
+  /// After a full collection: whether the next should clear soft references.
+  bool is_memory_tight() const;
 
   Heap& heap_;
   Thread& self_;
@@ -68,7 +72,7 @@ class StoppedWorld {
   Bytes wanted_;
   CpuTime cpu_at_start_;
   std::optional<CollectionKind> strongest_kind_;
-  bool clear_soft_references_ = false;
+  bool clear_soft_references_ = false, defers_references_ = false;
   bool in_phase_ = false;
   Collection record_;
 };

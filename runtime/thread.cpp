@@ -133,7 +133,7 @@ ObjectRef Thread::allocate_slow(Header header, std::uint64_t length, std::span<O
   constexpr std::uint64_t longest = std::numeric_limits<std::uint32_t>::max();
   const Bytes size = is_array ? ObjectRef::array_size(layout, std::min(length, longest + 1))
                               : Bytes{layout.fixed_size};
-  if (length > longest) heap_.out_of_memory("an array's length must fit 32 bits", size);
+  if (length > longest) heap_.refuse(*this, "an array's length must fit 32 bits", size);
 
   const Hold hold{*this, held};
   Address address;

@@ -19,7 +19,7 @@ class Tracer {
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
 
-  /// Reaches the targets of these slots, and updates the slots, before it returns.
+  /// Reaches the targets of these slots and nothing else, and updates the slots, before it returns.
   virtual void reach(std::span<Slot> slots) = 0;
   /// Reaches everything that the reached objects lead to. Tells `on_reached`, unless that is null,
   /// of each object that is reached from now on.
@@ -45,7 +45,7 @@ class Tracer {
 class StoppedTracer : public Tracer {
  public:
   virtual void close() = 0;
-  /// The same on one thread, telling of each object that it reaches.
+  /// The same on one thread, telling of every object once it has reached it.
   virtual void close_observed(const Observer& on_reached) = 0;
 
   Steps closing(const Observer* on_reached) final {

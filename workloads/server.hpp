@@ -53,7 +53,7 @@ class Server {
       sum = mix(sum, BinaryTrees::count(mutator, BinaryTrees::tree(mutator, 8), 8));
       (*latencies)[request] = Clock::now() - due;
     }
-    worker.latencies.assign(latencies->elements().begin(), latencies->elements().end());
+    worker.latencies.append_spilling(latencies->elements().begin(), latencies->elements().end());
     worker.ends_with(mutator, cache);
     return sum;
   }

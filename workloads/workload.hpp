@@ -51,7 +51,7 @@ struct alignas(64) Worker {
   /// Text for the user, who is shown the first thread's once the run is over.
   std::string output;
   StoreCounts stores;
-  std::vector<Duration> latencies;
+  EventList<Duration> latencies;
   Clock::time_point first_request_due;
   std::vector<GlobalRoot<Object>> kept;
 };

@@ -65,17 +65,31 @@ class Bitmap {
     }
   }
 
-  /// The first address in `range` whose bit is set, or else one at or past its end.
-  Address next_set(Range range) const {
+  /// For when no other thread writes these cells.
+  void assign(Range range, bool value) {
+    while (!range.empty()) {
+      const std::size_t index = cell_of(range.begin);
+      const Address end = std::min(range.end, start_of(index + 1));
+      const std::uint64_t mask = -mask_of(range.begin) & (mask_of(end - granule) * 2 - 1);
+      cells_[index] = value ? cells_[index] | mask : cells_[index] & ~mask;
+      range.begin = end;
+    }
+  }
+
+  /// The first address in `range` whose bit is set, or clear; or else one at or past its end.
+  Address next_set(Range range) const { return next_other_than(0, range); }
+  Address next_clear(Range range) const { return next_other_than(~std::uint64_t{0}, range); }
+
+ private:
+  Address next_other_than(std::uint64_t skipped, Range range) const {
     std::size_t index = cell_of(range.begin);
-    std::uint64_t bits = cells_[index] & -mask_of(range.begin);
-    for (const std::size_t last = cell_of(range.end); bits == 0; bits = cells_[index]) {
+    std::uint64_t bits = (cells_[index] ^ skipped) & -mask_of(range.begin);
+    for (const std::size_t last = cell_of(range.end); bits == 0; bits = cells_[index] ^ skipped) {
       if (++index > last) return range.end;
     }
     return start_of(index) + granule * std::countr_zero(bits);
   }
 
- private:
   Address base_;
   std::span<std::uint64_t> cells_;
 };

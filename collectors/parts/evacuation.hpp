@@ -57,8 +57,27 @@ class Evacuation {
     static void publish() {}
 
     template <bool Shared>
-    ObjectRef visit(Slot& slot, ObjectRef target) {
-      const ObjectRef grey = evacuate<Shared>(slot, target);
+    [[gnu::always_inline]] ObjectRef visit(Slot& slot, ObjectRef target) {
+      Header header = read_header<Shared>(target);
+      if (is_forwarded(header) || !claim_for_copying<Shared>(target, header)) {
+        update(slot, forwardee(header));
+        return {};
+      }
+      const Layout& layout = header.layout();
+      const Bytes size = target.size(layout);
+      ObjectRef copy = target;
+      if (const Placement place = copier_.place(header, size); place.address) [[likely]] {
+        copy = copy_and_forward<Shared>(target, header, size, place.address, place.header_bits);
+      } else {
+        write_header<Shared>(target, forwarding_to(target, header));
+        if (!evacuation_.left_behind_) evacuation_.left_behind_ = true;
+      }
+      update(slot, copy);
+      return layout.has_references ? copy : ObjectRef{};
+    }
+
+    template <bool Shared>
+    ObjectRef look_ahead(ObjectRef grey, ObjectRef target) {
       // Looking at every object would slow other shapes, and a long list is found soon enough.
       constexpr unsigned between_looks = 31;
       if (--until_look_ != 0) [[likely]] {
@@ -78,7 +97,7 @@ class Evacuation {
         for (Slot& field : fields_of(grey)) {
           const ObjectRef child = field.get();
           if (ignores(child)) continue;
-          if (const ObjectRef copy = evacuate<Shared>(field, child)) {
+          if (const ObjectRef copy = visit<Shared>(field, child)) {
             next = copy;
             target = child;
           }
@@ -107,26 +126,6 @@ class Evacuation {
         leading_on += child.layout().has_references ? 1 : 0;
       }
       return leading_on <= 1;
-    }
-
-    template <bool Shared>
-    [[gnu::always_inline]] ObjectRef evacuate(Slot& slot, ObjectRef target) {
-      Header header = read_header<Shared>(target);
-      if (is_forwarded(header) || !claim_for_copying<Shared>(target, header)) {
-        update(slot, forwardee(header));
-        return {};
-      }
-      const Layout& layout = header.layout();
-      const Bytes size = target.size(layout);
-      ObjectRef copy = target;
-      if (const Placement place = copier_.place(header, size); place.address) [[likely]] {
-        copy = copy_and_forward<Shared>(target, header, size, place.address, place.header_bits);
-      } else {
-        write_header<Shared>(target, forwarding_to(target, header));
-        if (!evacuation_.left_behind_) evacuation_.left_behind_ = true;
-      }
-      update(slot, copy);
-      return layout.has_references ? copy : ObjectRef{};
     }
 
     void update(Slot& slot, ObjectRef copy) {

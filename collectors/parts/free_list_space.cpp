@@ -6,13 +6,6 @@
 #include "runtime/assert.hpp"
 
 namespace gclab {
-namespace {
-
-Bytes cell_size_for(Bytes size) {
-  return size <= 128_B ? size.round_up(cell_granule) : JemallocArena::size_class_of(size);
-}
-
-}  // namespace
 
 FreeListSpace::FreeListSpace(Heap& heap)
     : memory_(heap.memory()),
@@ -20,11 +13,18 @@ FreeListSpace::FreeListSpace(Heap& heap)
       starts_(heap.config().walkable ? std::make_optional<CellBitmap>(heap.memory())
                                      : std::nullopt),
       is_checked_(heap.config().walkable || heap.config().poison_free_memory),
+      gaps_(heap.memory()),
       arena_(heap.memory()) {}
 
 void FreeListSpace::for_each_object(const ObjectVisitor& visit) const {
   invariant(starts_.has_value(), "only a walkable heap is walked");
   for_each_set(*starts_, range(), visit);
+}
+
+void FreeListSpace::make_room_for(Bytes wanted, Bytes freed) {
+  const Bytes much = range().size() / 16;
+  if (has_left_jemalloc() || used() + wanted + much > range().size()) return;
+  if (freed * 2 < much || !arena_.has_room_for(wanted)) gaps_.take_over(arena_);
 }
 
 FreeListAllocator::FreeListAllocator(FreeListSpace& space)
@@ -66,17 +66,16 @@ Address FreeListAllocator::take_cell(Bytes size) {
     // Lists that are full while this one is empty hold sizes that the thread has stopped using.
     if (listed_ >= most_listed_) empty_lists();
   }
-  const Bytes cell_size = cell_size_for(size);
-  const Address cell = cache_.allocate(cell_size);
-  if (!cell) return {};
-  taken_ += static_cast<std::int64_t>(cell_size.count);
-  return cell;
+  const Range cell =
+      space_.has_left_jemalloc() ? space_.gaps_.allocate(size) : cache_.allocate(size);
+  taken_ += static_cast<std::int64_t>(cell.size().count);
+  return cell.begin;
 }
 
 void FreeListAllocator::return_cell(Address cell, Bytes size) {
-  const Bytes cell_size = cell_size_for(size);
   space_.memory_.poison({cell, cell + object_alignment});
-  cache_.free(cell, cell_size);
+  const Bytes cell_size =
+      space_.has_left_jemalloc() ? space_.gaps_.free(cell, size) : cache_.free(cell, size);
   taken_ -= static_cast<std::int64_t>(cell_size.count);
 }
 

@@ -12,14 +12,11 @@
 #include <optional>
 
 #include "collectors/parts/bitmap.hpp"
+#include "collectors/parts/gap_allocator.hpp"
 #include "collectors/parts/jemalloc_arena.hpp"
 #include "runtime/heap.hpp"
 
 namespace gclab {
-
-/// Every cell is a multiple of this, and aligned to it.
-inline constexpr Bytes cell_granule{16};
-using CellBitmap = Bitmap<cell_granule.count>;
 
 /// Calls `visit(ObjectRef)` for each bit that is set. `visit` may clear bits.
 template <class Visit>
@@ -41,6 +38,10 @@ class FreeListSpace {
   Bytes share_of(Bytes total) const { return total / std::max(allocators_.load(), 1); }
   /// In a stop, and in a walkable heap.
   void for_each_object(const ObjectVisitor& visit) const;
+  /// In a stop, once every allocator has released its cells. If much is free, and yet jemalloc has
+  /// no room for the request or the collection has `freed` little, the gap allocator takes over.
+  void make_room_for(Bytes wanted, Bytes freed);
+  bool has_left_jemalloc() const { return gaps_.has_taken_over(); }
 
  private:
   friend class FreeListAllocator;
@@ -50,6 +51,7 @@ class FreeListSpace {
   /// jemalloc cannot list its allocations. Kept only in a walkable heap.
   std::optional<CellBitmap> starts_;
   bool is_checked_;
+  GapAllocator gaps_;
   JemallocArena arena_;
   std::atomic<std::int64_t> used_{0};
   std::atomic<int> allocators_{0};
@@ -107,7 +109,7 @@ class FreeListAllocator {
     listed_ += size.round_up(cell_granule);
   }
 
-  /// From those freed, or else from jemalloc; null if that has none.
+  /// From those freed, or else from the space; null if that has none.
   Address take_cell(Bytes size);
   void return_cell(Address cell, Bytes size);
   void empty_lists();

@@ -16,7 +16,7 @@ namespace gclab {
 namespace {
 
 constexpr Bytes jemalloc_page = 4_KiB;
-constexpr Bytes smallest_large_class = 16_KiB;
+constexpr Bytes largest_small_class = 14_KiB, smallest_large_class = 16_KiB;
 /// The arena's own structure; and for each page, at worst an extent record and a radix-tree entry.
 constexpr Bytes metadata_per_arena = 96_KiB;
 constexpr Bytes metadata_per_page{128 + 8};
@@ -96,7 +96,7 @@ void JemallocArena::hand_over_range() {
   }
   range_.end = pieces.back().end;
 
-  const int flags = MALLOCX_ARENA(id_) | MALLOCX_TCACHE_NONE;
+  const int flags = uncached();
   std::vector<void*> allocations;
   for (const Range piece : pieces | std::views::reverse) {
     hooks_->offer = piece;
@@ -109,7 +109,39 @@ void JemallocArena::hand_over_range() {
 
 void JemallocArena::coalesce() const { run_control(arena_control(id_, "purge")); }
 
-Bytes JemallocArena::size_class_of(Bytes size) { return {nallocx(size.count, 0)}; }
+int JemallocArena::uncached() const { return MALLOCX_ARENA(id_) | MALLOCX_TCACHE_NONE; }
+
+Bytes JemallocArena::size_class_of(Bytes size) {
+  // Up to 128 bytes there is a class for each multiple of the granule.
+  return size <= 128_B ? size.round_up(cell_granule) : Bytes{nallocx(size.count, 0)};
+}
+
+bool JemallocArena::is_large(Bytes size) { return size > largest_small_class; }
+
+Range JemallocArena::extent_of(Address cell, Bytes size) {
+  if (!is_large(size)) return {cell, cell + size_class_of(size)};
+  // A large allocation starts anywhere in its first page, and so has one more.
+  const Address begin = cell.round_down(jemalloc_page);
+  return {begin, begin + size_class_of(size) + jemalloc_page};
+}
+
+bool JemallocArena::has_room_for(Bytes size) const {
+  coalesce();
+  void* const cell = mallocx(size_class_of(size).count, uncached());
+  if (cell != nullptr) dallocx(cell, uncached());
+  return cell != nullptr;
+}
+
+void JemallocArena::give_up_free_memory(const std::function<void(Range)>& take) const {
+  coalesce();
+  // Cells fill their slabs without gaps. The largest go first, and take most of the free pages.
+  for (Bytes size = largest_small_class; size > 0_B; size -= cell_granule) {
+    if (size_class_of(size) != size) continue;
+    while (const void* const cell = mallocx(size.count, uncached())) {
+      take({Address::of(cell), Address::of(cell) + size});
+    }
+  }
+}
 
 JemallocArena::Cache::Cache(JemallocArena& arena)
     : arena_(arena),
@@ -120,18 +152,21 @@ JemallocArena::Cache::~Cache() {
   if (id_) write_control("tcache.destroy", *id_);
 }
 
-Address JemallocArena::Cache::allocate(Bytes size) {
+Range JemallocArena::Cache::allocate(Bytes size) {
+  size = size_class_of(size);
   void* cell = mallocx(size.count, flags_);
   if (cell == nullptr) [[unlikely]] {
     arena_.coalesce();
     cell = mallocx(size.count, flags_);
     if (cell == nullptr) return {};
   }
-  return Address::of(cell);
+  return {Address::of(cell), Address::of(cell) + size};
 }
 
-void JemallocArena::Cache::free(Address cell, Bytes size) const {
+Bytes JemallocArena::Cache::free(Address cell, Bytes size) const {
+  size = size_class_of(size);
   sdallocx(cell.as(), size.count, flags_);
+  return size;
 }
 
 void JemallocArena::Cache::flush() {

@@ -35,7 +35,7 @@ void FieldLogging::trace_remembered(SourceTracer& trace, Range /*old*/) {
 }
 
 void FieldLogging::forget_all() {
-  if (!log_.empty() || !log_.is_complete()) logged_.clear_cells(heap_);
+  if (!log_.written().empty() || !log_.is_complete()) logged_.clear_cells(heap_);
   log_.clear();
 }
 

@@ -4,12 +4,14 @@
 // cost a test on each store, and leave the collection less to scan than cards do. A log that
 // overflows makes the next collection a full one.
 
-#include "collectors/parts/address_log.hpp"
 #include "collectors/parts/barrier.hpp"
 #include "collectors/parts/bitmap.hpp"
 #include "collectors/parts/forwarding.hpp"
+#include "collectors/parts/paged_log.hpp"
 
 namespace gclab {
+
+using AddressLog = PagedLog<Address, 256>;
 
 /// Logs slots, and knows them again by a bit for each: 3.1% of the heap, and 1.6% for the log.
 class FieldLogging {

@@ -10,8 +10,8 @@ namespace gclab {
 /// and gives those pages back to the system.
 inline void charge_for_native_memory(HeapMemory& memory, Bytes size) {
   constexpr Bytes page = 4_KiB;
-  const Range range = memory.take(size.round_up(page), page);
-  madvise(range.begin.as(), range.size().count, MADV_DONTNEED);
+  const std::span pages = memory.take_table<std::byte>(size.round_up(page).count, page);
+  madvise(pages.data(), pages.size(), MADV_DONTNEED);
 }
 
 }  // namespace gclab

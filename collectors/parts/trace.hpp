@@ -46,7 +46,7 @@ class Trace final : public SourceTracer {
         executor_.workers() == 1 ? std::numeric_limits<std::size_t>::max() : 8;
     std::atomic<std::size_t> next_chunk{0};
     const auto has_work = [&](Worker& self) {
-      while (self.is_idle() && next_chunk < source.chunks) {
+      while (!self.finds_work() && next_chunk < source.chunks) {
         if (const std::size_t chunk = next_chunk++; chunk < source.chunks) {
           source.gather(chunk, self.runs());
         }
@@ -107,12 +107,13 @@ class Trace final : public SourceTracer {
   static constexpr std::size_t slice = 512;
 
   Worker& worker(int index) {
-    if (!workers_[index]) workers_[index] = std::make_unique<Worker>(policy_);
+    if (!workers_[index]) workers_[index] = std::make_unique<Worker>(policy_, overflow_);
     return *workers_[index];
   }
 
   Executor& executor_;
   Policy& policy_;
+  Overflow overflow_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };
 

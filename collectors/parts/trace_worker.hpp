@@ -5,9 +5,14 @@
 //   bool ignores(ObjectRef target)          null, or outside this collection, by its address alone
 //   void prefetch(ObjectRef target)
 //   template <bool Shared>
-//   ObjectRef visit(Slot&, ObjectRef target)  marks or moves the target and updates the slot;
-//                                             returns it if it is newly reached and has references
+//   ObjectRef visit(Slot&, ObjectRef target)  marks or moves the target, and no other object, and
+//                                             updates the slot; returns the target if it is newly
+//                                             reached and has references
 //   void publish()                          makes what it has buffered visible
+//
+// It may also have `look_ahead<Shared>(grey, target)`, which the loop calls with what each visit
+// returned. That may scan `grey` and reach more, and returns the one object that is left to scan.
+// The plain way never calls it, so there the caller knows exactly what has been reached.
 //
 // Tracing waits on memory more than on anything else. So a target is prefetched when its slot is
 // scanned, and waits in a short queue before it is visited (Cher, Hosking and Vijaykumar, ASPLOS
@@ -21,6 +26,7 @@
 #include <span>
 #include <vector>
 
+#include "collectors/parts/overflow.hpp"
 #include "collectors/parts/work_pool.hpp"
 #include "runtime/object.hpp"
 
@@ -30,13 +36,19 @@ template <class Visitor>
 class alignas(64) TraceWorker {
  public:
   template <class Policy>
-  explicit TraceWorker(Policy& policy) : visitor_(policy), grey_(1024) {}
+  TraceWorker(Policy& policy, Overflow& overflow)
+      : visitor_(policy), grey_(1024), overflow_(overflow) {}
 
   Visitor& visitor() { return visitor_; }
   /// Slots to scan. Sources of roots append to it.
   std::vector<std::span<Slot>>& runs() { return runs_; }
-  std::size_t backlog() const { return depth_ + runs_.size(); }
+  /// It may have left work in the overflow.
   bool is_idle() const { return depth_ == 0 && runs_.empty() && queued_ == dequeued_; }
+  /// Says whether it has work, once it has looked for some in the overflow too.
+  bool finds_work() {
+    if (is_idle() && !overflow_.empty()) accept(overflow_.take());
+    return !is_idle();
+  }
 
   /// Visits about `budget` slots, or until it is idle.
   template <bool Shared>
@@ -82,8 +94,11 @@ class alignas(64) TraceWorker {
       if (queued == dequeued) break;
       for (const std::size_t last = std::min(queued, dequeued + batch); dequeued != last;) {
         Slot& slot = *queue_[dequeued++ % queue_capacity];
-        const ObjectRef grey =
-            visitor_.template visit<Shared>(slot, Shared ? slot.load() : slot.get());
+        const ObjectRef target = Shared ? slot.load() : slot.get();
+        ObjectRef grey = visitor_.template visit<Shared>(slot, target);
+        if constexpr (requires { visitor_.template look_ahead<Shared>(grey, target); }) {
+          grey = visitor_.template look_ahead<Shared>(grey, target);
+        }
         *top = grey;
         top += grey ? 1 : 0;
       }
@@ -102,7 +117,7 @@ class alignas(64) TraceWorker {
       grey_[depth_++] = grey;
     }
   }
-  ObjectRef pop() { return depth_ == 0 ? ObjectRef{} : grey_[--depth_]; }
+  ObjectRef pop() { return finds_work() ? grey_[--depth_] : ObjectRef{}; }
 
   /// Gives away the older half, which in a tree holds the larger subtrees.
   std::optional<Packet> split() {
@@ -135,8 +150,11 @@ class alignas(64) TraceWorker {
   static constexpr std::size_t queue_capacity = queue_length * 2;
   /// Longer runs are scanned in pieces, which bounds the queue and lets workers share an array.
   static constexpr std::size_t longest_run = 16;
+  /// Past about this many objects or runs, more go to the overflow: a worker stays under 1 MiB.
+  static constexpr std::size_t longest_stack = 16'384;
 
   [[gnu::noinline]] void defer(ObjectRef object) {
+    if (runs_.size() >= longest_stack) return overflow_.put({&object, 1});
     object.for_each_slot_run(object.layout(), [&](std::span<Slot> run) { runs_.push_back(run); });
   }
 
@@ -158,7 +176,15 @@ class alignas(64) TraceWorker {
       grow(objects);
     }
   }
-  [[gnu::noinline]] void grow(std::size_t objects) { grey_.resize(depth_ + depth_ / 4 + objects); }
+  [[gnu::noinline]] void grow(std::size_t objects) {
+    if (depth_ >= longest_stack) {
+      // The oldest, which have left the cache anyway.
+      constexpr std::size_t spilt = longest_stack / 4;
+      overflow_.put({grey_.data(), spilt});
+      depth_ = std::shift_left(grey_.begin(), grey_.begin() + depth_, spilt) - grey_.begin();
+    }
+    if (depth_ + objects > grey_.size()) grey_.resize(depth_ + depth_ / 4 + objects);
+  }
 
   Visitor visitor_;
   std::array<Slot*, queue_capacity> queue_{};
@@ -167,6 +193,7 @@ class alignas(64) TraceWorker {
   std::vector<ObjectRef> grey_;
   std::size_t depth_ = 0;
   std::vector<std::span<Slot>> runs_;
+  Overflow& overflow_;
 };
 
 }  // namespace gclab

@@ -45,8 +45,8 @@ class BackupTrace::Policy final : public Marking {
     BackupTrace& backup_;
   };
 
-  std::unique_ptr<Marker> make_marker() override {
-    return std::make_unique<MarkerFor<Policy>>(*this);
+  std::unique_ptr<Marker> make_marker(Overflow& overflow) override {
+    return std::make_unique<MarkerFor<Policy>>(*this, overflow);
   }
   ObjectRef survivor(ObjectRef object) const override {
     return backup_.marks_.is_marked(CountWord{object.header().word}) ? object : ObjectRef{};
@@ -65,7 +65,7 @@ BackupTrace::BackupTrace(Heap& heap)
 
 void BackupTrace::keep(std::span<const ObjectRef> objects) {
   const std::lock_guard lock{mutex_};
-  for (const ObjectRef object : objects) kept_.emplace_back(object);
+  for (const ObjectRef object : objects) kept_.push(object);
 }
 
 void BackupTrace::take_snapshot(StoppedWorld& world, CountParity parity) {
@@ -87,19 +87,22 @@ Steps BackupTrace::mark() {
     co_yield Need::mutators;
   }
   heap_.request_collection(cycles.world().self(), CollectionKind::young);
+  // That thread may block before it polls.
+  heap_.wake_waiters();
 }
 
 Steps BackupTrace::mark_kept() {
-  std::vector<Slot> kept;
+  WorkList kept;
   {
     const std::lock_guard lock{mutex_};
-    kept.swap(kept_);
+    std::swap(kept, kept_);
   }
-  for (std::span<Slot> rest = kept; !rest.empty();) {
-    const std::size_t length = std::min(rest.size(), trace_->piece_length());
-    for (const Slot& slot : rest.first(length)) __builtin_prefetch(slot.get().as<Object>(), 1);
-    trace_->reach(rest.first(length));
-    rest = rest.subspan(length);
+  for (std::vector<Slot> piece; !kept.empty(); piece.clear()) {
+    for (const ObjectRef object : kept.pop_some(trace_->piece_length())) {
+      __builtin_prefetch(object.as<Object>(), 1);
+      piece.emplace_back(object);
+    }
+    trace_->reach(piece);
     co_yield Need::nothing;
   }
   co_await trace_->closing(nullptr);
@@ -132,7 +135,7 @@ void BackupTrace::abandon(StoppedWorld& world) {
 
 void BackupTrace::end() {
   trace_.reset();
-  kept_.clear();
+  kept_ = {};
   marks_.covers_lines = false;
   std::ranges::fill(line_bytes_, LineTable::Line::free);
 }

@@ -11,7 +11,6 @@
 #include <mutex>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "collectors/parts/concurrent/concurrent_trace.hpp"
 #include "collectors/rc_immix/increments.hpp"
@@ -56,7 +55,7 @@ class BackupTrace {
   std::optional<ConcurrentTrace> trace_;
 
   std::mutex mutex_;
-  std::vector<Slot> kept_;
+  WorkList kept_;
 };
 
 }  // namespace gclab

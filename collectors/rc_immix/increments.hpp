@@ -5,7 +5,7 @@
 // that live and never touches the others. From the roots alone, once every count has been declared
 // void, it is the backup trace of a stop.
 
-#include <vector>
+#include <utility>
 
 #include "collectors/parts/counting/statistics.hpp"
 #include "collectors/parts/trace.hpp"
@@ -99,17 +99,23 @@ struct Increments {
   IncrementTotals totals;
 };
 
-/// Notes what is reached from outside the heap, since those counts must be taken back next time.
-class RootNotingTracer final : public StoppedTracer {
+/// For an object that a weak slot holds. Only a trace can clear that slot, and a trace frees the
+/// object whatever its count, so nothing need remember to take the count back.
+inline void make_count_stick(ObjectRef object) {
+  CountWord::of(object).with(stuck_small_count).write_to(object);
+}
+
+/// Counts references from outside the heap, and then shows each target to `on_counted`.
+class OutsideTracer final : public StoppedTracer {
  public:
-  RootNotingTracer(StoppedTracer& trace, std::vector<ObjectRef>& rooted)
-      : trace_(trace), rooted_(rooted) {}
+  OutsideTracer(StoppedTracer& trace, ObjectVisitor on_counted)
+      : trace_(trace), on_counted_(std::move(on_counted)) {}
 
   void reach(std::span<Slot> slots) override {
-    for (const Slot& slot : slots) {
-      if (slot.get()) rooted_.push_back(slot.get());
-    }
     trace_.reach(slots);
+    for (const Slot& slot : slots) {
+      if (slot.get()) on_counted_(slot.get());
+    }
   }
   void close() override { trace_.close(); }
   void close_observed(const std::function<void(ObjectRef)>& on_reached) override {
@@ -119,7 +125,7 @@ class RootNotingTracer final : public StoppedTracer {
 
  private:
   StoppedTracer& trace_;
-  std::vector<ObjectRef>& rooted_;
+  ObjectVisitor on_counted_;
 };
 
 }  // namespace gclab

@@ -43,6 +43,7 @@ CollectionKind RcImmix::collect(StoppedWorld& world, CollectionKind kind) {
 
   const bool recounts =
       kind == CollectionKind::full || world.record().cause == Cause::explicit_request ||
+      !log_.values().is_complete() ||
       (!backup_.is_active() && (pacer_.trace_is_due() || is_starved(world, allocated)));
   if (recounts) recount(world, allocated);
   const CollectionKind done = recounts ? CollectionKind::full : count_changes(world, allocated);
@@ -62,7 +63,7 @@ CollectionKind RcImmix::count_changes(StoppedWorld& world, Bytes allocated) {
   if (was_tracing) end_backup_trace(world);
 
   is_decrementing_ = true;
-  if (!is_lazy_ || is_short_of_room(world, survivors)) {
+  if (!is_lazy_ || is_short_of_room(world, survivors) || is_short_of_log()) {
     world.phase("decrements");
     decrement().run_to_end();
     sweep(world);
@@ -83,11 +84,10 @@ CollectionKind RcImmix::count_changes(StoppedWorld& world, Bytes allocated) {
 }
 
 Bytes RcImmix::count_survivors(StoppedWorld& world, Bytes allocated) {
-  SlotLog::Pages pages = take_log();
-  to_decrement_.push_back(std::exchange(rooted_, {}));
-  for (SlotLog::Page& page : pages) to_decrement_.push_back(std::move(page.overwritten));
+  std::ranges::copy(std::exchange(rooted_, {}), std::back_inserter(old_roots_));
+  std::ranges::copy(std::exchange(overwritten_, {}), std::back_inserter(to_decrement_));
 
-  const Bytes survivors = increment(world, pages).bytes;
+  const Bytes survivors = increment(world).bytes;
   counted_bytes_ += survivors;
   counted_during_trace_ += survivors;
   ++stops_during_trace_;
@@ -106,7 +106,7 @@ bool RcImmix::trace_must_end(const StoppedWorld& world, Bytes allocated, Bytes s
   // The decrements of each wait for the trace, and their lists must not pile up.
   constexpr std::uint64_t most_stops = 6;
   return heap_.cycles().state() == CycleRunner::State::idle || stops_during_trace_ >= most_stops ||
-         is_short_of_room(world, survivors) || is_starved(world, allocated) ||
+         is_short_of_room(world, survivors) || is_starved(world, allocated) || is_short_of_log() ||
          pacer_.trace_must_end(room());
 }
 
@@ -118,7 +118,9 @@ void RcImmix::end_backup_trace(StoppedWorld& world) {
     return !backup_.marks().is_marked(CountWord::of(object));
   };
   std::erase_if(rooted_, is_dead);
-  for (std::vector<ObjectRef>& targets : to_decrement_) std::erase_if(targets, is_dead);
+  std::erase_if(old_roots_, is_dead);
+  for (auto& page : to_decrement_)
+    page = {page.begin(), std::ranges::remove_if(page, is_dead).begin()};
   space_.for_each_object([&](ObjectRef object) {
     if (is_dead(object)) report_reclaimed(heap_, space_, object);
   });
@@ -129,16 +131,19 @@ void RcImmix::end_backup_trace(StoppedWorld& world) {
   sweep(world);
 }
 
-IncrementTotals RcImmix::increment(StoppedWorld& world, const SlotLog::Pages& pages) {
+void RcImmix::count_roots(StoppedWorld& world, StoppedTracer& trace) {
+  OutsideTracer noting{trace, [&](ObjectRef object) { rooted_.push_back(object); }};
+  world.reach_roots(noting, CollectionKind::full);
+}
+
+IncrementTotals RcImmix::increment(StoppedWorld& world) {
   Increments increments{lines_, parity_, backup_.marks()};
   Trace trace{one_worker_, increments};
-  RootNotingTracer from_outside{trace, rooted_};
-  world.reach_roots(from_outside, CollectionKind::full);
-  world.for_each_weak_slot([&](Slot& slot) { from_outside.reach({&slot, 1}); });
+  count_roots(world, trace);
+  OutsideTracer sticking{trace, make_count_stick};
+  world.for_each_weak_slot([&](Slot& slot) { sticking.reach({&slot, 1}); });
   world.phase("increments");
-  trace.close_from({pages.size(), [&](std::size_t page, std::vector<std::span<Slot>>& runs) {
-                      SlotLog::gather(pages[page], runs);
-                    }});
+  trace.close_from(log_.take_slots(work_));
   work_.increments += increments.totals.increments;
   work_.objects += increments.totals.objects;
   return increments.totals;
@@ -154,15 +159,17 @@ Steps RcImmix::decrement_and_trace() {
 
 Steps RcImmix::decrement() {
   Decrements counts{heap_, space_, lines_};
-  for (const std::vector<ObjectRef>& some : to_decrement_) {
+  for (std::size_t next = 0; next <= to_decrement_.size(); ++next) {
     Cascade cascade;
-    cascade.begin_drop(some, counts);
+    cascade.begin_drop(next < to_decrement_.size() ? to_decrement_[next] : std::span{old_roots_},
+                       counts);
     do {
       cascade.free_piece(counts);
       co_yield Need::nothing;
     } while (!cascade.empty());
   }
-  to_decrement_.clear();
+  log_.values().recycle(std::exchange(to_decrement_, {}));
+  old_roots_.clear();
   last_freed_ = Bytes{counts.work.bytes_freed_by_counts};
   counted_bytes_ -= last_freed_;
   totals_.take(counts.work);
@@ -176,13 +183,16 @@ void RcImmix::finish_decrements() {
 void RcImmix::recount(StoppedWorld& world, Bytes allocated) {
   const bool was_starved = allocated != Bytes{} && is_starved(world, allocated);
   backup_.abandon(world);
-  take_log();
+  log_.forget_slots(work_);
   void_all_counts();
   Increments increments{lines_, parity_, backup_.marks()};
   {
     Trace trace{one_worker_, increments};
-    RootNotingTracer from_outside{trace, rooted_};
-    world.trace_from_roots(from_outside);
+    count_roots(world, trace);
+    world.phase("trace");
+    trace.close();
+    OutsideTracer sticking{trace, make_count_stick};
+    world.process_references(sticking, CollectionKind::full);
   }
   const IncrementTotals& live = increments.totals;
   ++work_.cycle_detections;
@@ -207,20 +217,18 @@ void RcImmix::compact(StoppedWorld& world) {
   const Bytes live = space_.compact(world, compactor_);
   work_.bytes_freed_by_backup_trace += (std::exchange(counted_bytes_, live) - live).count;
   void_all_counts();
-  increment(world, {});
+  increment(world);
   sweep(world);
-}
-
-SlotLog::Pages RcImmix::take_log() {
-  for (const SlotLog::Page& page : pages_) log_.reset(page, work_);
-  return std::exchange(pages_, {});
 }
 
 void RcImmix::void_all_counts() {
   parity_.flip();
   lines_.clear();
   rooted_.clear();
+  old_roots_.clear();
   to_decrement_.clear();
+  overwritten_.clear();
+  log_.values().clear();
   counts_may_be_high_ = false;
 }
 
@@ -250,11 +258,12 @@ void RcImmix::verify(const StoppedWorld& world) {
   if (!heap_.config().walkable) return;
   finish_decrements();
   CountAudit audit;
-  if (counts_may_be_high_) audit.allow_excess();
-  for (const std::vector<ObjectRef>& targets : to_decrement_) audit.add(targets);
-  log_.add_unlogged_slots(world, audit);
+  if (counts_may_be_high_ || !log_.values().is_complete()) audit.allow_excess();
+  log_.audit(world, audit);
   audit.add(rooted_);
-  for (const SlotLog::Page& page : pages_) audit.add(page.overwritten);
+  audit.add(old_roots_);
+  for (const std::span page : to_decrement_) audit.add(page);
+  for (const std::span page : overwritten_) audit.add(page);
   audit.check(world, stuck_small_count);
 
   space_.for_each_object([&](ObjectRef object) {
@@ -266,21 +275,21 @@ void RcImmix::Local::keep(ObjectRef target) {
   const CountWord header{target.header().word};
   if (!header.has(CountWord::counted) || collector_.backup_.marks().is_marked(header)) return;
   weakly_read_.push_back(target);
-  constexpr std::size_t most_weakly_read = 16'384;
+  constexpr std::size_t most_weakly_read = 256;
   if (weakly_read_.size() == most_weakly_read) {
-    collector_.heap_.request_collection(Thread::current(), CollectionKind::young);
+    collector_.backup_.keep(std::exchange(weakly_read_, {}));
   }
 }
 
 void RcImmix::Local::flush() {
-  ImmixLocal::flush();
-  SlotLog::Pages pages = take_log();
+  WithSlotLog::flush();
+  const Pages pages = collector_.log_.values().take_written();
   if (BackupTrace& backup = collector_.backup_; backup.is_active()) {
     backup.keep(std::exchange(weakly_read_, {}));
-    for (const SlotLog::Page& page : pages) backup.keep(page.overwritten);
+    for (const std::span page : pages) backup.keep(page);
   }
   const std::lock_guard lock{collector_.mutex_};
-  std::ranges::move(pages, std::back_inserter(collector_.pages_));
+  std::ranges::copy(pages, std::back_inserter(collector_.overwritten_));
 }
 
 }  // namespace gclab

@@ -60,7 +60,7 @@ class RcImmix : public Collector {
     void keep(ObjectRef target);
 
     RcImmix& collector_;
-    /// For the backup trace: what this thread has read from weak slots.
+    /// For the backup trace: what this thread has lately read from weak slots.
     std::vector<ObjectRef> weakly_read_;
   };
 
@@ -79,7 +79,7 @@ class RcImmix : public Collector {
   std::vector<std::uint8_t> heap_map() const override { return space_.heap_map(); }
 
  private:
-  using Targets = std::vector<std::vector<ObjectRef>>;
+  using Pages = std::vector<SlotLog::Values::Page>;
 
   CollectionKind count_changes(StoppedWorld& world, Bytes allocated);
   Bytes count_survivors(StoppedWorld& world, Bytes allocated);
@@ -93,10 +93,14 @@ class RcImmix : public Collector {
 
   void recount(StoppedWorld& world, Bytes allocated);
   void compact(StoppedWorld& world);
-  /// Counts from the roots, the weak slots and `pages`, and decides nothing about references.
-  IncrementTotals increment(StoppedWorld& world, const SlotLog::Pages& pages);
+  /// Counts from the roots, the weak slots and the logged slots, and decides nothing about
+  /// references.
+  IncrementTotals increment(StoppedWorld& world);
+  /// Their counts are taken back after the next stop.
+  void count_roots(StoppedWorld& world, StoppedTracer& trace);
 
-  SlotLog::Pages take_log();
+  /// Whether the log might overflow, were its pages kept until the next stop.
+  bool is_short_of_log() const { return to_decrement_.size() * 2 > log_.values().page_count(); }
   void void_all_counts();
   void forget_uncounted_objects();
   void sweep(StoppedWorld& world);
@@ -128,11 +132,13 @@ class RcImmix : public Collector {
   CountingTotals totals_;
 
   std::mutex mutex_;
-  SlotLog::Pages pages_;
+  /// The log since the last collection, as far as the backup trace knows of it.
+  Pages overwritten_;
 
-  /// While this is set, the cycle is changing the counts and the next three. Stops finish it first.
+  /// While this is set, the cycle is changing the counts and the next four. Stops finish it first.
   bool is_decrementing_ = false;
-  Targets to_decrement_;
+  Pages to_decrement_;
+  std::vector<ObjectRef> old_roots_;
   Bytes counted_bytes_, last_freed_;
 };
 

@@ -34,17 +34,17 @@ void Refcount::Backlog::take_over(Backlog& other) {
   cascade.take_over(other.cascade);
 }
 
-CollectionKind Refcount::collect(StoppedWorld& world, CollectionKind /*kind*/) {
-  std::vector<ObjectRef> released;
-  if (!heap_.references().is_idle()) released = mark_from_roots(world);
-  free_backlog(world, released);
-  if (candidates_) delete_cycles_by_trial(world);
+CollectionKind Refcount::collect(StoppedWorld& world, CollectionKind kind) {
+  const bool is_full = is_to_be_full(world, kind);
+  free_backlog(world);
+  if (is_full && !heap_.references().is_idle()) mark_from_roots(world);
+  if (is_full && candidates_) delete_cycles_by_trial(world);
   settle_threads(world);
-  return CollectionKind::full;
+  return is_full ? CollectionKind::full : CollectionKind::young;
 }
 
 /// In a stop no thread has a bare Ref, so nothing need wait.
-void Refcount::free_backlog(StoppedWorld& world, const std::vector<ObjectRef>& released) {
+void Refcount::free_backlog(StoppedWorld& world) {
   world.phase("free");
   Backlog backlog = std::exchange(unowned_, {});
   has_unowned_ = false;
@@ -54,14 +54,16 @@ void Refcount::free_backlog(StoppedWorld& world, const std::vector<ObjectRef>& r
     if (header.count() == 0) backlog.cascade.add(object);
   }
   StoppedCounts counts{world.self()};
-  backlog.cascade.drop(released, counts);
+  backlog.cascade.finish(counts);
 }
 
 void Refcount::verify(const StoppedWorld& world) {
   if (!heap_.config().walkable) return;
   CountAudit audit;
   const auto count = [&](const Slot& slot) { audit.add(slot.get()); };
-  for_each_slot_outside_objects(world, count);
+  world.for_each_root(
+      [&](RootKind, std::span<Slot> slots) { std::ranges::for_each(slots, count); });
+  world.for_each_weak_slot(count);
   for_each_object(world, [&](ObjectRef object) {
     object.for_each_slot(count);
     const CountWord header = CountWord::of(object);
@@ -104,14 +106,6 @@ template <bool Stamps>
 }
 
 void Refcount::Local::decrement_and_stamp(ObjectRef object) { decrement<true>(object); }
-
-void Refcount::Local::suspect(ObjectRef object) {
-  if (!Candidates::lacks({object.header().word})) return;
-  ++work_.candidates;
-  work_.atomic_operations += 2;
-  candidates_->add_atomically(object);
-  object.atomic_header() |= CountWord::candidate;
-}
 
 [[gnu::noinline]] void Refcount::Local::list(ObjectRef object) {
   backlog_.listed.push_back(object);
@@ -175,8 +169,10 @@ void Refcount::Local::at_safepoint() {
   const bool too_many = waiting > listings_between_looks &&
                         Bytes{sizeof(ObjectRef) * waiting} >
                             collector_.space_.share_of(list_allowance(thread_.heap()));
-  if (too_many || collector_.cycle_search_is_due()) {
+  if (collector_.cycle_search_is_due()) {
     thread_.heap().request_collection(thread_, CollectionKind::full);
+  } else if (too_many) {
+    thread_.heap().request_collection(thread_, CollectionKind::young);
   }
 }
 

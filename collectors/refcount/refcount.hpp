@@ -31,6 +31,7 @@ class Refcount : public FreeListCounting {
 
   class Local;
 
+  /// Says `young` if it has only emptied the lists.
   CollectionKind collect(StoppedWorld& world, CollectionKind kind) override;
   void verify(const StoppedWorld& world) override;
   std::optional<std::uint64_t> count_of(ObjectRef object) const override {
@@ -50,7 +51,7 @@ class Refcount : public FreeListCounting {
 
   static Bytes list_allowance(const Heap& heap) { return heap.config().size / 256; }
 
-  void free_backlog(StoppedWorld& world, const std::vector<ObjectRef>& released);
+  void free_backlog(StoppedWorld& world);
 
   /// From threads that have exited or been flushed.
   std::mutex mutex_;
@@ -108,12 +109,7 @@ class Refcount::Local : public FreeListCounting::Local {
       ++object.private_header().word;
       return true;
     }
-    ++work_.atomic_operations;
-    const CountWord before{object.atomic_header()++};
-    if (before.has(CountWord::stuck)) [[unlikely]] {
-      --object.atomic_header();
-    }
-    return before.count() == 0;
+    return increment_atomically(object).count() == 0;
   }
 
   /// Storing an object that only a bare Ref holds may close a cycle that no decrement will touch.
@@ -124,7 +120,6 @@ class Refcount::Local : public FreeListCounting::Local {
   void decrement_and_stamp(ObjectRef object);
   template <bool Stamps>
   void decrement(ObjectRef object);
-  void suspect(ObjectRef object);
   void list(ObjectRef object);
   void list_unstored(ObjectRef& object);
 

@@ -29,8 +29,10 @@ std::vector<ObjectRef> without(const std::vector<ObjectRef>& all,
 
 std::vector<ObjectRef> find_rooted(const StoppedWorld& world) {
   std::vector<ObjectRef> rooted;
-  for_each_slot_outside_objects(world, [&](const Slot& slot) {
-    if (slot.get()) rooted.push_back(slot.get());
+  world.for_each_root([&](RootKind, std::span<Slot> slots) {
+    for (const Slot& slot : slots) {
+      if (slot.get()) rooted.push_back(slot.get());
+    }
   });
   std::ranges::sort(rooted);
   return rooted;
@@ -78,16 +80,13 @@ class RefcountDeferred::Incrementer {
 };
 
 CollectionKind RefcountDeferred::collect(StoppedWorld& world, CollectionKind kind) {
-  const bool full = kind == CollectionKind::full ||
-                    world.record().cause != Cause::collector_request || search_next_time_;
-  // Weak slots are counted like roots, so those that this clears need no release.
-  if (full && (has_backup_trace_ || !heap_.references().is_idle())) mark_from_roots(world);
-
+  const bool full = is_to_be_full(world, kind) || search_next_time_;
   // A root that has not changed is left alone, or all that it leads to would be on trial each time.
   const std::vector<ObjectRef> before = std::exchange(rooted_, find_rooted(world));
   increment(world, without(rooted_, before));
   if (!counts_dead_young_) free_dead_young(world);
   decrement(world, without(before, rooted_));
+  if (full && (has_backup_trace_ || !heap_.references().is_idle())) mark_from_roots(world);
   if (full && candidates_) {
     has_backup_trace_ ? delete_unmarked_cycles(world) : delete_cycles_by_trial(world);
   }
@@ -105,25 +104,35 @@ CollectionKind RefcountDeferred::collect(StoppedWorld& world, CollectionKind kin
 void RefcountDeferred::increment(StoppedWorld& world, const std::vector<ObjectRef>& new_roots) {
   world.phase("increments");
   StoppedCounts counts{world.self()};
-  TraceWorker<Incrementer> worker{counts};
+  Overflow overflow;
+  TraceWorker<Incrementer> worker{counts, overflow};
   const auto close = [&] {
-    while (!worker.is_idle()) worker.scan_some<false>(256);
+    while (worker.finds_work()) worker.scan_some<false>(256);
   };
-  const auto count_from_outside = [&](const std::vector<ObjectRef>& objects) {
-    for (const ObjectRef object : objects) {
-      Slot slot{object};
-      worker.reach(slot);
-    }
-    close();
+  const auto count_from_outside = [&](ObjectRef object) {
+    Slot slot{object};
+    worker.reach(slot);
   };
-  count_from_outside(new_roots);
+  std::ranges::for_each(new_roots, count_from_outside);
+  const bool has_weak_counts = has_weak_counts_.exchange(false);
   for (const Changes& changes : changes_) {
-    if (counts_dead_young_) count_from_outside(changes.new_objects);
-    for (const SlotLog::Page& page : changes.pages) {
-      log.reset(page, counts.work());
-      SlotLog::gather(page, worker.runs());
-      close();
+    if (!counts_dead_young_ && !has_weak_counts) break;
+    for (const ObjectRef object : changes.new_objects) {
+      if (counts_dead_young_) {
+        count_from_outside(object);
+      } else if (const CountWord header = CountWord::of(object);
+                 header.count() != 0 && !header.has(CountWord::counted)) {
+        // It is scanned when it gets a count here, so one of its counts is made anew.
+        header.decremented().write_to(object);
+        count_from_outside(object);
+      }
     }
+  }
+  close();
+  const RootSource logged = log.take_slots(counts.work());
+  for (std::size_t chunk = 0; chunk < logged.chunks; ++chunk) {
+    logged.gather(chunk, worker.runs());
+    close();
   }
 }
 
@@ -140,24 +149,50 @@ void RefcountDeferred::increment(StoppedWorld& world, const std::vector<ObjectRe
 
 void RefcountDeferred::decrement(StoppedWorld& world, const std::vector<ObjectRef>& old_roots) {
   world.phase("decrements");
-  for (const Changes& changes : changes_) {
+  // Each thread that has allocated gets the cells of an equal share of the log.
+  std::span pages = log.values().written();
+  for (std::size_t heirs = changes_.size(); const Changes& changes : changes_) {
     StoppedCounts counts{heir_of(changes.author, world)};
     if (counts_dead_young_) Cascade{}.drop(changes.new_objects, counts);
-    for (const SlotLog::Page& page : changes.pages) Cascade{}.drop(page.overwritten, counts);
+    const std::size_t share = pages.size() / heirs--;
+    for (const std::span page : pages.first(share)) Cascade{}.drop(page, counts);
+    pages = pages.subspan(share);
   }
   StoppedCounts counts{world.self()};
+  for (const std::span page : pages) Cascade{}.drop(page, counts);
+  log.values().clear();
+  while (!to_decrement_.empty()) Cascade{}.drop(to_decrement_.pop_some(256), counts);
   Cascade{}.drop(old_roots, counts);
 }
 
 void RefcountDeferred::verify(const StoppedWorld& world) {
   if (!heap_.config().walkable) return;
   CountAudit audit;
-  log.add_unlogged_slots(world, audit);
+  log.audit(world, audit);
   audit.add(rooted_);
-  for (const Changes& changes : changes_) {
-    for (const SlotLog::Page& page : changes.pages) audit.add(page.overwritten);
-  }
+  world.for_each_weak_slot([&](const Slot& slot) { audit.add(slot.get()); });
+  for (WorkList rest = to_decrement_; !rest.empty();) audit.add(rest.pop());
   audit.check(world);
+}
+
+void RefcountDeferred::Local::retain_weak(ObjectRef object) {
+  if (!object) return;
+  ++work_.increments;
+  increment_atomically(object);
+  if (!collector_.has_weak_counts_) collector_.has_weak_counts_ = true;
+}
+
+void RefcountDeferred::Local::decrement_now(ObjectRef object) {
+  if (!object) return;
+  for (CountWord header{object.header().word}; header.count() > 1;) {
+    ++work_.atomic_operations;
+    if (object.atomic_header().compare_exchange_weak(header.word, header.decremented().word)) {
+      ++work_.decrements;
+      return suspect(object);
+    }
+  }
+  const std::lock_guard lock{collector_.mutex_};
+  collector_.to_decrement_.push(object);
 }
 
 void RefcountDeferred::Local::on_step(Bytes size) {
@@ -179,12 +214,11 @@ void RefcountDeferred::Local::flush() {
   end_step();
   new_objects_.resize(next_new_ - new_objects_.data());
   next_new_ = end_of_room_ = nullptr;
-  Changes changes{&thread_, std::exchange(new_objects_, {}), take_log()};
-  if (!changes.new_objects.empty() || !changes.pages.empty()) {
+  if (!new_objects_.empty()) {
     const std::lock_guard lock{collector_.mutex_};
-    collector_.changes_.push_back(std::move(changes));
+    collector_.changes_.push_back({&thread_, std::exchange(new_objects_, {})});
   }
-  FreeListCounting::Local::flush();
+  WithSlotLog::flush();
 }
 
 }  // namespace gclab

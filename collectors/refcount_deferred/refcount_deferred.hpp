@@ -8,6 +8,9 @@
 // new reference and only then takes away the old ones, so a count that falls to zero is the truth.
 // A new object that gets no count at its first stop is freed without a look at its fields
 // (Shahriyar, Blackburn and Frampton, ISMM 2012).
+//
+// Two things are counted at once, so that no list grows with them: the runtime's weak slots, and
+// what a full log has no room for. An object's last count is still taken only in a stop.
 
 #include <atomic>
 #include <mutex>
@@ -15,6 +18,7 @@
 
 #include "collectors/parts/counting/free_list_counting.hpp"
 #include "collectors/parts/counting/slot_log.hpp"
+#include "runtime/work_list.hpp"
 
 namespace gclab {
 
@@ -56,9 +60,13 @@ class RefcountDeferred : private DeferredLog, public FreeListCounting {
       }
       *next_new_++ = object;
     }
+    void retain_weak(ObjectRef object) override;
+    void release_weak(ObjectRef object) override { decrement_now(object); }
     void flush() override;
 
    private:
+    void on_overflow(ObjectRef overwritten) override { decrement_now(overwritten); }
+    void decrement_now(ObjectRef object);
     void on_step(Bytes size) override;
     void grow_list();
 
@@ -75,12 +83,11 @@ class RefcountDeferred : private DeferredLog, public FreeListCounting {
  private:
   class Incrementer;
 
-  /// What one thread has done since the last collection.
+  /// What one thread has allocated since the last collection.
   struct Changes {
     /// It gets the cells that these changes free, if it is still there.
     const Thread* author;
     std::vector<ObjectRef> new_objects;
-    SlotLog::Pages pages;
   };
 
   void increment(StoppedWorld& world, const std::vector<ObjectRef>& new_roots);
@@ -95,11 +102,15 @@ class RefcountDeferred : private DeferredLog, public FreeListCounting {
   /// Written only in a stop.
   Bytes next_interval_ = interval_;
   std::atomic<std::uint64_t> allocated_in_interval_{0};
-  /// The targets of roots and weak slots at the last collection, sorted.
+  /// The targets of the roots at the last collection, sorted.
   std::vector<ObjectRef> rooted_;
   bool search_next_time_ = false;
+  /// Whether a new object may have a count already.
+  std::atomic<bool> has_weak_counts_{false};
   std::mutex mutex_;
   std::vector<Changes> changes_;
+  /// Each of these has a count to lose in the next stop. That was its last, so it is here once.
+  WorkList to_decrement_;
 };
 
 }  // namespace gclab

@@ -62,7 +62,7 @@ class Selection {
 };
 
 template <typename Event>
-std::vector<Point> longest_of(const std::vector<Event>& events, std::size_t limit) {
+std::vector<Point> longest_of(const EventList<Event>& events, std::size_t limit) {
   std::vector<Sample> samples;
   samples.reserve(events.size());
   for (const Event& event : events) samples.push_back({event.start, milliseconds(event.length)});

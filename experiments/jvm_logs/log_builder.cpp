@@ -37,8 +37,8 @@ void LogBuilder::add_pause(Stamp start, Duration length, CollectionKind kind) {
   recognize();
   Timeline& timeline = log_.timeline;
   Duration earliest{};
-  if (!timeline.pauses.empty()) {
-    earliest = timeline.pauses.back().start + timeline.pauses.back().length;
+  if (!pauses_.empty()) {
+    earliest = pauses_.back().start + pauses_.back().length;
   }
   if (start) {
     if (latest_pause_end_ && *start + length + stamp_jitter < *latest_pause_end_) {
@@ -53,19 +53,19 @@ void LogBuilder::add_pause(Stamp start, Duration length, CollectionKind kind) {
     throw InputError(
         fmt::format("{}:{}: a pause ends after 20 years; the log is damaged", name_, line_));
   }
-  timeline.pauses.push_back({.start = earliest, .length = length, .kind = kind});
+  pauses_.push_back({.start = earliest, .length = length, .kind = kind});
   timeline.length = std::max(timeline.length, earliest + length);
 }
 
 void LogBuilder::set_heap_change_of_last_pause(HeapChange change) {
-  const Pause& pause = log_.timeline.pauses.back();
-  log_.timeline.occupancy.push_back({pause.start, change.before});
-  log_.timeline.occupancy.push_back({pause.start + pause.length, change.after});
+  const Pause& pause = pauses_.back();
+  occupancy_.push_back({pause.start, change.before});
+  occupancy_.push_back({pause.start + pause.length, change.after});
 }
 
 void LogBuilder::add_occupancy(Stamp time, Bytes used) {
   mention(time);
-  if (time) log_.timeline.occupancy.push_back({std::max(since_origin(*time), Duration{}), used});
+  if (time) occupancy_.push_back({std::max(since_origin(*time), Duration{}), used});
 }
 
 void LogBuilder::add_stall(Stamp start, Duration length, Stall::Kind kind,
@@ -76,8 +76,7 @@ void LogBuilder::add_stall(Stamp start, Duration length, Stall::Kind kind,
   mention(*start + length);
   const auto [entry, is_new] = thread_numbers_.emplace(thread, timeline.threads.size());
   if (is_new) timeline.threads.push_back({entry->first});
-  timeline.stalls.push_back(
-      {std::max(since_origin(*start), Duration{}), length, kind, entry->second});
+  stalls_.push_back({std::max(since_origin(*start), Duration{}), length, kind, entry->second});
 }
 
 void LogBuilder::add_short_stalls(Stamp time, Duration total) {
@@ -94,14 +93,12 @@ void LogBuilder::add_concurrent_phase(Stamp start, Duration length, std::string_
 }
 
 bool LogBuilder::retract_pauses(std::size_t first) {
-  Timeline& timeline = log_.timeline;
   bool was_full = false;
-  for (; timeline.pauses.size() > first; timeline.pauses.pop_back()) {
-    const Pause& nested = timeline.pauses.back();
+  for (; pauses_.size() > first; pauses_.pop_back()) {
+    const Pause& nested = pauses_.back();
     was_full |= nested.kind == CollectionKind::full;
-    auto& samples = timeline.occupancy;
-    if (samples.size() >= 2 && samples[samples.size() - 2].time == nested.start) {
-      samples.resize(samples.size() - 2);
+    if (occupancy_.size() >= 2 && occupancy_[occupancy_.size() - 2].time == nested.start) {
+      occupancy_.resize(occupancy_.size() - 2);
     }
   }
   return was_full;
@@ -130,10 +127,13 @@ GcLog LogBuilder::finish() && {
                     "-XX:+PrintGCTimeStamps or the decorator `uptime`",
                     name_));
   }
-  if (!std::ranges::is_sorted(log_.timeline.occupancy, {}, &Occupancy::time)) {
-    std::ranges::stable_sort(log_.timeline.occupancy, {}, &Occupancy::time);
+  if (!std::ranges::is_sorted(occupancy_, {}, &Occupancy::time)) {
+    std::ranges::stable_sort(occupancy_, {}, &Occupancy::time);
   }
-  std::ranges::sort(log_.timeline.stalls, {}, &Stall::start);
+  std::ranges::sort(stalls_, {}, [](const Stall& stall) { return stall.start + stall.length; });
+  log_.timeline.pauses = pauses_;
+  log_.timeline.occupancy = occupancy_;
+  log_.timeline.stalls = stalls_;
   return std::move(log_);
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "experiments/jvm_logs/fields.hpp"
 #include "experiments/jvm_logs/reader.hpp"
@@ -38,7 +39,7 @@ class LogBuilder {
   void add_short_stalls(Stamp time, Duration total);
   void add_concurrent_phase(Stamp start, Duration length, std::string_view name);
 
-  std::size_t pause_count() const { return log_.timeline.pauses.size(); }
+  std::size_t pause_count() const { return pauses_.size(); }
   /// Takes back the pauses from this index on, which turned out to be nested in another. True if
   /// one of them was a full collection.
   bool retract_pauses(std::size_t first);
@@ -53,6 +54,10 @@ class LogBuilder {
 
   std::string name_;
   GcLog log_;
+  /// These go into the timeline at the end, once none can be taken back and all are in order.
+  std::vector<Pause> pauses_;
+  std::vector<Occupancy> occupancy_;
+  std::vector<Stall> stalls_;
   std::size_t line_ = 0;
   std::size_t unlisted_warnings_ = 0;
   bool recognized_ = false;

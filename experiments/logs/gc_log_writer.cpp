@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <utility>
 
-#include "experiments/logs/stop.hpp"
 #include "experiments/statistics/quantities.hpp"
 #include "runtime/suggest.hpp"
 
@@ -153,33 +151,54 @@ std::string unified_event(const LogEvent& event) {
   return text + unified_safepoint_line(event);
 }
 
-/// Text by the uptime at which it is complete.
-using LogEntries = std::multimap<Duration, std::string>;
-
 /// What happens between pauses, in ZGC's words where it has any. The Parallel collector has none of
 /// it, so these lines are at a level that other readers skip.
-void add_unified_concurrent_entries(LogEntries& entries, const Timeline& timeline,
-                                    Duration origin) {
-  const auto add = [&](Duration end, std::string_view tags, std::string_view what,
-                       Duration length) {
-    entries.emplace(origin + end,
-                    unified_line(origin + end, "debug", tags,
-                                 fmt::format("{} {:.3f}ms", what, milliseconds(length))));
-  };
-  for (const auto& [name, start, length] : timeline.concurrent_phases) {
-    add(start + length, "gc,phases", "Concurrent " + name, length);
+class ConcurrentLines {
+ public:
+  ConcurrentLines(const Timeline& timeline, Duration origin, const TextSink& sink)
+      : timeline_(timeline), origin_(origin), sink_(sink) {}
+
+  /// Writes what has ended before `time`, in order.
+  void write_until(Duration time) {
+    constexpr std::array kinds{"Allocation", "Assist", "Freeing"};
+    for (;;) {
+      const Duration phase_end = end_of(phase_, timeline_.concurrent_phases);
+      const Duration stall_end = end_of(stall_, timeline_.stalls);
+      if (std::min(phase_end, stall_end) >= time) return;
+      if (phase_end <= stall_end) {
+        write(phase_end, "gc,phases", "Concurrent " + phase_->name, phase_->length);
+        ++phase_;
+      } else {
+        write(stall_end, "gc,stall",
+              fmt::format("{} Stall ({})", kinds.at(static_cast<std::size_t>(stall_->kind)),
+                          timeline_.threads.at(stall_->thread).name),
+              stall_->length);
+        ++stall_;
+      }
+    }
   }
-  constexpr std::array kinds{"Allocation", "Assist", "Freeing"};
-  for (const auto& [start, length, kind, thread] : timeline.stalls) {
-    add(start + length, "gc,stall",
-        fmt::format("{} Stall ({})", kinds.at(static_cast<std::size_t>(kind)),
-                    timeline.threads.at(thread).name),
-        length);
+
+  void finish() {
+    write_until(Duration::max());
+    if (timeline_.short_stalls == Duration{}) return;
+    write(timeline_.length, "gc,stall", "Short Stalls", timeline_.short_stalls);
   }
-  if (timeline.short_stalls > Duration{}) {
-    add(timeline.length, "gc,stall", "Short Stalls", timeline.short_stalls);
+
+ private:
+  static Duration end_of(const auto& event, const auto& events) {
+    return event == events.end() ? Duration::max() : event->start + event->length;
   }
-}
+  void write(Duration end, std::string_view tags, std::string_view what, Duration length) const {
+    sink_(unified_line(origin_ + end, "debug", tags,
+                       fmt::format("{} {:.3f}ms", what, milliseconds(length))));
+  }
+
+  const Timeline& timeline_;
+  Duration origin_;
+  const TextSink& sink_;
+  EventList<Phase>::Iterator phase_ = timeline_.concurrent_phases.begin();
+  EventList<Stall>::Iterator stall_ = timeline_.stalls.begin();
+};
 
 std::string jdk8_event(const LogEvent& event) {
   const bool full = event.pause.kind == CollectionKind::full;
@@ -223,20 +242,18 @@ std::string GcLogWriter::header() const {
          unified_line({}, "info", "gc,init", "Heap Max Capacity: " + heap);
 }
 
-std::string GcLogWriter::text_of(const Timeline& timeline) {
-  LogEntries entries;
-  for (const LoggedStop& stop : logged_stops(timeline)) {
+void GcLogWriter::write(const Timeline& timeline, const TextSink& sink) {
+  if (!std::exchange(started_, true)) sink(header());
+  const bool is_unified = format_ == GcLogFormat::unified;
+  ConcurrentLines between_pauses{timeline, uptime_, sink};
+  for_each_stop(timeline, [&](const LoggedStop& stop) {
     const LogEvent event{stop, events_++, uptime_, last_release_};
     last_release_ = event.end();
-    entries.emplace(event.end(),
-                    format_ == GcLogFormat::unified ? unified_event(event) : jdk8_event(event));
-  }
-  if (format_ == GcLogFormat::unified) add_unified_concurrent_entries(entries, timeline, uptime_);
+    if (is_unified) between_pauses.write_until(event.end() - uptime_);
+    sink(is_unified ? unified_event(event) : jdk8_event(event));
+  });
+  if (is_unified) between_pauses.finish();
   uptime_ += timeline.length;
-
-  std::string text = std::exchange(started_, true) ? "" : header();
-  for (const auto& [end, entry] : entries) text += entry;
-  return text;
 }
 
 }  // namespace gclab

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/events.hpp"
+#include "experiments/logs/stop.hpp"
 
 namespace gclab {
 
@@ -21,7 +21,7 @@ class GcLogWriter {
   GcLogWriter(GcLogFormat format, std::string collector, Bytes heap);
 
   /// The log's next lines. Each timeline goes on from the end of the one before.
-  std::string text_of(const Timeline& timeline);
+  void write(const Timeline& timeline, const TextSink& sink);
 
  private:
   std::string header() const;

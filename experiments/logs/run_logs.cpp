@@ -3,6 +3,18 @@
 #include "runtime/errors.hpp"
 
 namespace gclab {
+namespace {
+
+void write_to(OutputFile& file, auto& writer, const Timeline& timeline) {
+  std::string buffer;
+  writer.write(timeline, [&](std::string_view text) {
+    buffer += text;
+    if (buffer.size() >= (64_KiB).count) file.write(std::exchange(buffer, {}));
+  });
+  file.write(buffer);
+}
+
+}  // namespace
 
 RunLogs::RunLogs(const LogRequest& request, const std::string& subject,
                  const std::string& collector, Bytes heap)
@@ -16,8 +28,8 @@ RunLogs::RunLogs(const LogRequest& request, const std::string& subject,
 }
 
 void RunLogs::append(const Timeline& timeline) {
-  if (gc_log_file_) gc_log_file_->write(gc_log_.text_of(timeline));
-  if (trace_file_) trace_file_->write(trace_.text_of(timeline));
+  if (gc_log_file_) write_to(*gc_log_file_, gc_log_, timeline);
+  if (trace_file_) write_to(*trace_file_, trace_, timeline);
 }
 
 void RunLogs::finish() {

@@ -1,6 +1,6 @@
 #include "experiments/logs/stop.hpp"
 
-#include <algorithm>
+#include <vector>
 
 namespace gclab {
 
@@ -15,14 +15,16 @@ std::string_view LoggedStop::cause() const {
   return cause == Cause::explicit_request ? "System.gc()" : "Ergonomics";
 }
 
-std::vector<LoggedStop> logged_stops(const Timeline& timeline) {
-  std::vector<LoggedStop> stops;
-  stops.reserve(timeline.pauses.size());
+void for_each_stop(const Timeline& timeline, const std::function<void(const LoggedStop&)>& visit) {
+  auto next = timeline.collections.begin();
+  const auto end = timeline.collections.end();
+  std::size_t index = 0;
   for (const Pause& pause : timeline.pauses) {
-    stops.push_back({pause, std::ranges::equal_range(timeline.collections, stops.size(), {},
-                                                     &Collection::pause)});
+    std::vector<Collection> collections;
+    for (; next != end && next->pause == index; ++next) collections.push_back(*next);
+    visit({pause, collections});
+    ++index;
   }
-  return stops;
 }
 
 }  // namespace gclab

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <span>
-#include <string>
-#include <vector>
+#include <string_view>
 
 #include "runtime/events.hpp"
 
@@ -19,6 +19,9 @@ struct LoggedStop {
   std::string_view cause() const;
 };
 
-std::vector<LoggedStop> logged_stops(const Timeline& timeline);
+void for_each_stop(const Timeline& timeline, const std::function<void(const LoggedStop&)>& visit);
+
+/// Takes a log's text a piece at a time, since the whole may be far larger than the heap.
+using TextSink = std::function<void(std::string_view)>;
 
 }  // namespace gclab

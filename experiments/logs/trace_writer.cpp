@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "experiments/logs/stop.hpp"
 #include "experiments/statistics/breakdown.hpp"
 
 namespace gclab {
@@ -34,7 +33,7 @@ double in_microseconds(Duration time) {
 /// The events of one timeline. Perfetto wants the slices of a track to nest.
 class TraceEvents {
  public:
-  explicit TraceEvents(Duration origin) : origin_{origin} {}
+  TraceEvents(Duration origin, const TextSink& sink) : origin_{origin}, sink_{sink} {}
 
   void name_track(int track, const std::string& name) {
     add({{"ph", "M"}, {"name", "thread_name"}, {"tid", track}, {"args", {{"name", name}}}});
@@ -54,18 +53,17 @@ class TraceEvents {
          {"ts", in_microseconds(origin_ + sample.time)},
          {"args", {{"bytes", sample.used.count}}}});
   }
-  const std::string& text() const { return text_; }
 
  private:
-  void add(TraceJson event) { text_ += ",\n" + trace_text(std::move(event)); }
+  void add(TraceJson event) { sink_(",\n" + trace_text(std::move(event))); }
 
   Duration origin_;
-  std::string text_;
+  const TextSink& sink_;
 };
 
 void trace_stops(TraceEvents& events, const Timeline& timeline) {
   events.name_track(stops_track, "stops of the world");
-  for (const LoggedStop& stop : logged_stops(timeline)) {
+  for_each_stop(timeline, [&](const LoggedStop& stop) {
     const Pause& pause = stop.pause;
     events.slice(stops_track, stop.name(), pause.start, pause.length, {{"cause", stop.cause()}});
     auto waited_for = TraceJson::object();
@@ -77,7 +75,7 @@ void trace_stops(TraceEvents& events, const Timeline& timeline) {
         events.slice(stops_track, phase.name, phase.start, phase.length);
       }
     }
-  }
+  });
 }
 
 void trace_concurrent_phases(TraceEvents& events, const Timeline& timeline) {
@@ -114,8 +112,11 @@ void trace_threads(TraceEvents& events, const Timeline& timeline) {
 
 TraceWriter::TraceWriter(std::string title) : title_{std::move(title)} {}
 
-std::string TraceWriter::text_of(const Timeline& timeline) {
-  TraceEvents events{uptime_};
+void TraceWriter::write(const Timeline& timeline, const TextSink& sink) {
+  if (iterations_ == 0) {
+    sink("[\n" + trace_text({{"ph", "M"}, {"name", "process_name"}, {"args", {{"name", title_}}}}));
+  }
+  TraceEvents events{uptime_, sink};
   events.name_track(iterations_track, "iterations");
   events.slice(iterations_track, fmt::format("iteration {}", ++iterations_), {}, timeline.length,
                {{"short stalls (us)", in_microseconds(timeline.short_stalls)},
@@ -125,10 +126,6 @@ std::string TraceWriter::text_of(const Timeline& timeline) {
   trace_threads(events, timeline);
   for (const Occupancy& sample : timeline.occupancy) events.heap_size(sample);
   uptime_ += timeline.length;
-
-  if (iterations_ > 1) return events.text();
-  const TraceJson process{{"ph", "M"}, {"name", "process_name"}, {"args", {{"name", title_}}}};
-  return "[\n" + trace_text(process) + events.text();
 }
 
 }  // namespace gclab

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "runtime/events.hpp"
+#include "experiments/logs/stop.hpp"
 
 namespace gclab {
 
@@ -13,7 +13,7 @@ class TraceWriter {
   explicit TraceWriter(std::string title);
 
   /// The trace's next events. Each timeline goes on from the end of the one before.
-  std::string text_of(const Timeline& timeline);
+  void write(const Timeline& timeline, const TextSink& sink);
   /// What closes the array, after at least one timeline.
   static constexpr std::string_view ending = "\n]\n";
 

@@ -51,7 +51,7 @@ Iteration read_hotspot_output(const std::string& measured, const std::string& gc
     iteration.peak_heap = std::max(iteration.peak_heap, sample.used);
   }
   for (const std::int64_t latency : measurements["latencies"]) {
-    timeline.latencies.emplace_back(latency);
+    timeline.latencies.push_back(Duration{latency});
   }
   if (!timeline.latencies.empty()) {
     timeline.serving_start = Duration{std::ranges::min(measurements.at("first_request_due"))};

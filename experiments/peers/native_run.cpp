@@ -44,7 +44,10 @@ class Run {
   void publish(Tally& thread) {
     if (account(thread)) recorder_.add_occupancy(recorder_.now(), used());
     if (is_cancelled_) throw Cancelled{};
-    if (used() > limit_) throw OutOfMemory{"the machine's memory is full", 64_KiB, used(), limit_};
+    if (used() > limit_) {
+      throw OutOfMemory{"the machine's memory is full", 64_KiB, used(), limit_,
+                        to_string(used()) + " live or leaked"};
+    }
   }
 
   void drop_timed(TwinThread& thread, std::shared_ptr<void> structure, Bytes size) {

@@ -55,7 +55,7 @@ double wall_seconds(const Iteration& run) { return positive_seconds(run.wall); }
 double cpu_seconds(const Iteration& run) { return positive_seconds(run.cpu); }
 
 double tail_seconds(const Iteration& run) {
-  return positive_seconds(Distribution{run.timeline.latencies}.at(tail_fraction));
+  return positive_seconds(Distribution{request_latencies(run.timeline)}.at(tail_fraction));
 }
 
 std::string Metric::label() const {

@@ -18,19 +18,17 @@ using Json = nlohmann::ordered_json;
 /// An ordered object copies all that it holds each time it grows, which doubles the time to read.
 using ReadJson = nlohmann::json;
 
+using schema::for_each_field;
+using schema::Record;
+
 template <typename T>
-concept Record = !std::is_null_pointer_v<decltype(schema::fields<T>)>;
+concept Packed = std::same_as<T, EventList<typename T::value_type>>;
 
 template <typename T>
 concept Growable = std::same_as<T, std::vector<typename T::value_type>>;
 
 template <typename T>
 concept List = Growable<T> || std::same_as<T, decltype(Collection::roots)>;
-
-template <Record T>
-void for_each_field(auto visit) {
-  std::apply([&](auto... field) { (visit(field.name, field.member), ...); }, schema::fields<T>);
-}
 
 void append_addresses(auto& addresses, auto& list) {
   for (auto& item : list) addresses.push_back(&item);
@@ -85,6 +83,8 @@ Json encode(const T& value) {
     Json record;
     for_each_field<T>([&](const char* name, auto member) { record[name] = encode(value.*member); });
     return record;
+  } else if constexpr (Packed<T>) {
+    return encode(std::vector(value.begin(), value.end()));
   } else if constexpr (List<T>) {
     std::vector<const typename T::value_type*> items;
     append_addresses(items, value);
@@ -161,6 +161,10 @@ void decode(const ReadJson& json, T& value) {
     for_each_field<T>([&](const char* name, auto member) {
       if (json.contains(name)) decode(json.at(name), value.*member);
     });
+  } else if constexpr (Packed<T>) {
+    std::vector<typename T::value_type> events;
+    decode(json, events);
+    value = events;
   } else if constexpr (List<T>) {
     set_length(value, column_length(json));
     std::vector<typename T::value_type*> items;

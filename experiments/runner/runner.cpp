@@ -131,8 +131,7 @@ class Execution {
     }
     for (const Worker& worker : workers_) {
       result_.checksum = mix(result_.checksum, static_cast<std::int64_t>(worker.checksum));
-      timeline.latencies.insert(timeline.latencies.end(), worker.latencies.begin(),
-                                worker.latencies.end());
+      timeline.latencies.append_spilling(worker.latencies.begin(), worker.latencies.end());
       if (!worker.latencies.empty()) note_serving(worker);
       if (!observation_.is_checked()) continue;
       timeline.counters["stores"] += worker.stores.all;
@@ -177,9 +176,7 @@ class Execution {
 
   Bytes reachable_bytes() {
     Bytes total;
-    heap_.inspect(main_, [&](StoppedWorld& world) {
-      for_each_reachable(world, [&](ObjectRef object) { total += object.size(); });
-    });
+    heap_.inspect(main_, [&](StoppedWorld& world) { total = gclab::reachable_bytes(world); });
     return total;
   }
 

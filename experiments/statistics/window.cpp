@@ -6,13 +6,13 @@ namespace gclab {
 namespace {
 
 template <typename Event>
-std::vector<Event> within(const std::vector<Event>& events, Duration start, Duration length) {
-  std::vector<Event> kept;
+EventList<Event> within(const EventList<Event>& events, Duration start, Duration length) {
+  EventList<Event> kept;
   for (Event event : events) {
     const Duration end = std::min(event.start + event.length - start, length);
     event.start = std::max(event.start - start, Duration::zero());
     event.length = end - event.start;
-    if (event.length > Duration::zero()) kept.push_back(std::move(event));
+    if (event.length > Duration::zero()) kept.push_back(event);
   }
   return kept;
 }

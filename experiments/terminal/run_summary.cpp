@@ -25,14 +25,16 @@ std::string listed(const Phrases& phrases) { return fmt::format("{}", fmt::join(
 std::string grouped(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
 
 /// Only the percentiles that there are enough samples for.
-std::string describe_spread(const Distribution& times) {
+std::string describe_spread(std::size_t count, const SampleWalk& samples) {
+  const auto text_at = [&](double fraction) {
+    return to_string(sample_of_rank(rank_at(fraction, count), samples));
+  };
   Phrases phrases;
   for (const double percent : {50.0, 99.0, 99.9}) {
-    if (const auto time = times.percentile(percent / 100)) {
-      phrases.push_back(fmt::format("p{:g} {}", percent, to_string(*time)));
-    }
+    if (!supports_percentile(percent / 100, count)) continue;
+    phrases.push_back(fmt::format("p{:g} {}", percent, text_at(percent / 100)));
   }
-  phrases.push_back("max " + to_string(times.max()));
+  phrases.push_back("max " + text_at(1));
   return listed(phrases);
 }
 
@@ -52,11 +54,12 @@ void add_pause_rows(TextTable& table, const Iteration& iteration) {
     const auto count = std::ranges::count(timeline.pauses, kind, &Pause::kind);
     if (count > 0) kinds.push_back(fmt::format("{} {}", count, name));
   }
-  const Distribution lengths{pause_lengths(timeline)};
-  table.add({"pauses",
-             fmt::format("{}: {} in all, {:.1f}% of the run", listed(kinds),
-                         to_string(lengths.total()), percent_of(lengths.total(), iteration.wall))});
-  table.add({"", describe_spread(lengths)});
+  const Duration total = summarize(timeline).pause_total;
+  table.add({"pauses", fmt::format("{}: {} in all, {:.1f}% of the run", listed(kinds),
+                                   to_string(total), percent_of(total, iteration.wall))});
+  table.add({"", describe_spread(timeline.pauses.size(), [&](const auto& take) {
+               for (const Pause& pause : timeline.pauses) take(pause.length);
+             })});
   add_phase_rows(table, "phases", time_by_phase(timeline));
 }
 
@@ -69,11 +72,16 @@ void add_stall_rows(TextTable& table, const Timeline& timeline) {
                         to_string(timeline.short_stalls), to_string(Stall::threshold));
   }
   table.add({"stalls", text});
-  std::map<Stall::Kind, std::vector<Duration>> by_kind;
-  for (const Stall& stall : timeline.stalls) by_kind[stall.kind].push_back(stall.length);
-  for (const auto& [kind, lengths] : by_kind) {
-    table.add({"", fmt::format("{} x {}: {}", grouped(lengths.size()), stall_name(kind),
-                               describe_spread(Distribution{lengths}))});
+  std::map<Stall::Kind, std::size_t> counts;
+  for (const Stall& stall : timeline.stalls) ++counts[stall.kind];
+  for (const auto& [kind, count] : counts) {
+    const auto lengths = [&, wanted = kind](const auto& take) {
+      for (const Stall& stall : timeline.stalls) {
+        if (stall.kind == wanted) take(stall.length);
+      }
+    };
+    table.add({"", fmt::format("{} x {}: {}", grouped(count), stall_name(kind),
+                               describe_spread(count, lengths))});
   }
 }
 
@@ -95,16 +103,24 @@ void add_counter_rows(TextTable& table, const char* topic,
 
 /// The thread that kept the stops waiting longest in all, by being the last to arrive.
 std::string describe_straggler(const Timeline& timeline) {
-  std::map<int, std::vector<Duration>> delays;
+  struct Waits {
+    std::size_t count = 0;
+    Duration total{}, longest{};
+  };
+  std::map<int, Waits> by_thread;
   for (const Pause& pause : timeline.pauses) {
-    if (pause.straggler >= 0) delays[pause.straggler].push_back(pause.time_to_safepoint);
+    if (pause.straggler < 0) continue;
+    Waits& waits = by_thread[pause.straggler];
+    ++waits.count;
+    waits.total += pause.time_to_safepoint;
+    waits.longest = std::max(waits.longest, pause.time_to_safepoint);
   }
-  if (delays.empty()) return "No stop had to wait for a thread.\n";
-  const auto total = [](const auto& entry) { return Distribution{entry.second}.total(); };
-  const auto& [thread, waits] = *std::ranges::max_element(delays, {}, total);
+  if (by_thread.empty()) return "No stop had to wait for a thread.\n";
+  const auto total = [](const auto& entry) { return entry.second.total; };
+  const auto& [thread, waits] = *std::ranges::max_element(by_thread, {}, total);
   return fmt::format("The straggler is {}: last to arrive at {} of {}, after up to {}.\n",
-                     timeline.threads.at(thread).name, waits.size(),
-                     counted(timeline.pauses.size(), "stop"), to_string(std::ranges::max(waits)));
+                     timeline.threads.at(thread).name, waits.count,
+                     counted(timeline.pauses.size(), "stop"), to_string(waits.longest));
 }
 
 std::string describe_safepoints(const Timeline& timeline) {
@@ -153,7 +169,9 @@ std::string describe_in_full(const Iteration& iteration) {
   add_phase_rows(table, "concurrent", time_by_concurrent_phase(timeline));
   add_stall_rows(table, timeline);
   if (!timeline.latencies.empty()) {
-    table.add({"latency", describe_spread(Distribution{request_latencies(timeline)})});
+    table.add({"latency", describe_spread(timeline.latencies.size(), [&](const auto& take) {
+                 std::ranges::for_each(timeline.latencies, take);
+               })});
   }
   table.add({"memory", fmt::format("{} allocated; at the peak, {} in the heap and {} resident",
                                    to_string(iteration.allocated), to_string(iteration.peak_heap),

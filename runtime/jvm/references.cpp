@@ -19,8 +19,8 @@ ObjectRef make_reference(Thread& thread, Header type, Strength strength, ObjectR
 
 void clear_reference(Thread& thread, ObjectRef reference) {
   Reference& fields = *reference.as<Reference>();
-  thread.local().release(fields.referent.exchange({}));
-  thread.local().release(fields.value.exchange({}));
+  thread.local().release_weak(fields.referent.exchange({}));
+  thread.local().release_weak(fields.value.exchange({}));
 }
 
 ObjectRef poll_queue(Thread& thread, ObjectRef queue) {
@@ -36,10 +36,9 @@ ObjectRef poll_queue(Thread& thread, ObjectRef queue) {
     }
   }
   // A program that only polls the queue allocates nothing, and so would never assist.
-  if (CycleRunner& cycles = thread.heap().cycles(); cycles.needs_waiters()) {
+  if (CycleRunner& cycles = thread.heap().cycles(); cycles.has_no_threads()) {
     const Clock::time_point start = Clock::now();
-    if (cycles.do_piece())
-      thread.heap().recorder().add_stall(Stall::Kind::assist, thread.id(), start);
+    if (cycles.do_piece()) cycles.end_assist(thread, start);
   }
   return {};
 }

@@ -247,7 +247,7 @@ TEST_P(ConcurrentCycle, EveryAssistAndStallIsAnEvent) {
   SteppedHeap test{GetParam()};
   churn(test.mutator, 3_MiB);
   for (int times = 0; times < 3; ++times) make_array<char>(test.mutator, (1_MiB).count);
-  const std::vector<Stall> stalls = test.heap.recorder().timeline().stalls;
+  const EventList<Stall> stalls = test.heap.recorder().timeline().stalls;
   for (const auto& [kind, name] : {std::pair{Stall::Kind::assist, "assists"},
                                    std::pair{Stall::Kind::allocation, "allocation_stalls"}}) {
     EXPECT_GT(test.counter(name), 0) << name;

@@ -15,7 +15,8 @@ struct NoVisitor {
 std::size_t slots_kept_of(std::size_t length) {
   std::vector<Slot> array(length);
   int policy = 0;
-  TraceWorker<NoVisitor> worker{policy};
+  Overflow overflow;
+  TraceWorker<NoVisitor> worker{policy, overflow};
   worker.runs().emplace_back(array);
   WorkPool pool;
   worker.share_with(pool);

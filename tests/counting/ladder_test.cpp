@@ -186,14 +186,76 @@ TEST_P(DeferredRung, ManyStoresToOneSlotCostOneIncrementAndOneDecrement) {
 TEST_P(DeferredRung, AFullLogAsksForACollection) {
   M& mutator = start(1_MiB);
   const Root array{mutator, make_array<Field<Object>>(mutator, 20'000)};
+  for (int i = 0; i < 20'000; ++i) mutator.store(array, i, array);
   mutator.collect();
   const std::uint64_t collections = heap_->collections();
   for (int i = 0; i < 20'000; ++i) {
-    mutator.store(array, i, array);
+    mutator.store(array, i, nullptr);
     mutator.poll();
   }
   EXPECT_GE(heap_->collections() - collections, 5);
   verify();
+}
+
+TEST_P(DeferredRung, ALogThatOverflowsBetweenTwoPollsLosesNoCount) {
+  M& mutator = start(2_MiB);
+  // Far more values than the log has room for. Every link is in two slots, and keeps the last.
+  constexpr int links = 15'000;
+  const Root array{mutator, make_array<Field<Link>>(mutator, 2 * links)};
+  for (int i = 0; i < links; ++i) {
+    const auto link = make<Link>(mutator);
+    mutator.store(array, i, link);
+    mutator.store(array, links + i, link);
+  }
+  mutator.collect();
+  const auto kept = mutator.load(array, links - 1);
+  for (int i = 0; i < 2 * links; ++i) mutator.store(array, i, i == 0 ? kept : nullptr);
+  verify();
+  count_only();
+  verify();
+  EXPECT_EQ(unreclaimed(), array_size_of<Slot>(2 * links) + size_of<Link>);
+}
+
+class JemallocRung : public CountingTest {};
+INSTANTIATE_TEST_SUITE_P(Counting, JemallocRung,
+                         testing::Values(Rung{"refcount"}, Rung{"refcount-cycles"},
+                                         Rung{"refcount-deferred"}));
+
+TEST_P(JemallocRung, SurvivorsOfOneSizeLeaveTheGapsBetweenThemToAnyOther) {
+  M& mutator = start(4_MiB);
+  // Fills the heap with arrays, and leaves one in each of jemalloc's slabs.
+  const Root arrays{mutator, make_array<Field<Array<char>>>(mutator, 25'000)};
+  std::size_t made = 0;
+  const auto fill_with = [&](std::size_t length) {
+    for (;; ++made) mutator.store(arrays, made, make_array<char>(mutator, length));
+  };
+  EXPECT_THROW(fill_with(148), OutOfMemory);
+  for (std::size_t i = 0; i < made; ++i) {
+    if (i % 50 != 0) mutator.store(arrays, i, nullptr);
+  }
+  const Bytes survivors = collect();
+  {
+    const Root list{mutator, make_list(mutator, 90'000)};
+    EXPECT_EQ(collect(), survivors + size_of<Link> * 90'000);
+  }
+  EXPECT_EQ(counter("left_jemalloc"), 1);
+
+  // What is freed joins its neighbours, whichever allocator it came from.
+  for (std::size_t i = 0; i < made; i += 50) mutator.store(arrays, i, nullptr);
+  for (int round = 0; round < 3; ++round) EXPECT_TRUE(make_array<char>(mutator, 2'800'000));
+  verify();
+}
+
+TEST_P(JemallocRung, LargeObjectsFromBeforeTheGapsGiveBackAllTheirPages) {
+  M& mutator = start(4_MiB);
+  const Root arrays{mutator, make_array<Field<Array<char>>>(mutator, 100)};
+  for (int i = 0; i < 100; ++i) mutator.store(arrays, i, make_array<char>(mutator, 17'000));
+  // Each array now has a gap on both sides, too small for this.
+  for (int i = 0; i < 100; i += 2) mutator.store(arrays, i, nullptr);
+  EXPECT_THROW(make_array<char>(mutator, 1'800'000), OutOfMemory);
+  ASSERT_EQ(counter("left_jemalloc"), 1);
+  for (int i = 0; i < 100; ++i) mutator.store(arrays, i, nullptr);
+  EXPECT_TRUE(make_array<char>(mutator, 2'800'000));
 }
 
 class RcImmixRung : public CountingTest {};

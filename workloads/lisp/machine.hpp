@@ -99,13 +99,13 @@ class Machine {
         case Op::is_zero: value = boolean(inexact(expect_number(value)) == 0); break;
         case Op::is_eqv: value = boolean(is_eqv(stack_.pop(), value)); break;
 
-        case Op::add: value = arithmetic(Arithmetic::add, value); break;
-        case Op::subtract: value = arithmetic(Arithmetic::subtract, value); break;
-        case Op::multiply: value = arithmetic(Arithmetic::multiply, value); break;
-        case Op::divide: value = arithmetic(Arithmetic::divide, value); break;
-        case Op::quotient: value = arithmetic(Arithmetic::quotient, value); break;
-        case Op::remainder: value = arithmetic(Arithmetic::remainder, value); break;
-        case Op::modulo: value = arithmetic(Arithmetic::modulo, value); break;
+        case Op::add: value = arithmetic(Op::add, value); break;
+        case Op::subtract: value = arithmetic(Op::subtract, value); break;
+        case Op::multiply: value = arithmetic(Op::multiply, value); break;
+        case Op::divide: value = arithmetic(Op::divide, value); break;
+        case Op::quotient: value = arithmetic(Op::quotient, value); break;
+        case Op::remainder: value = arithmetic(Op::remainder, value); break;
+        case Op::modulo: value = arithmetic(Op::modulo, value); break;
         case Op::equal: value = comparison(std::equal_to{}, value); break;
         case Op::less: value = comparison(std::less{}, value); break;
         case Op::greater: value = comparison(std::greater{}, value); break;
@@ -234,7 +234,7 @@ class Machine {
     return box<Real>(std::bit_cast<std::int64_t>(real));
   }
 
-  [[gnu::always_inline]] Value arithmetic(Arithmetic operation, Value right) {
+  [[gnu::always_inline]] Value arithmetic(Op operation, Value right) {
     const Value left = stack_.pop();
     std::int64_t result = 0;
     if (is<Integer>(left) && is<Integer>(right) &&
@@ -242,13 +242,13 @@ class Machine {
         [[likely]] {
       return box<Integer>(result);
     }
-    if (operation <= Arithmetic::divide && is<Real>(left) && is<Real>(right)) {
+    if (operation <= Op::divide && is<Real>(left) && is<Real>(right)) {
       return box(approximate(operation, real_of(left), real_of(right)));
     }
     return general_arithmetic(operation, left, right);
   }
 
-  [[gnu::noinline]] Value general_arithmetic(Arithmetic operation, Value left, Value right) {
+  [[gnu::noinline]] Value general_arithmetic(Op operation, Value left, Value right) {
     const Number result = calculate(operation, expect_number(left), expect_number(right));
     if (const auto* integer = std::get_if<std::int64_t>(&result)) return box<Integer>(*integer);
     return box(inexact(result));

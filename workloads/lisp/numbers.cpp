@@ -18,15 +18,15 @@ namespace {
   throw Complaint{"integer overflow: exact integers have 64 bits"};
 }
 
-double divide_whole_numbers(Arithmetic operation, double left, double right) {
+double divide_whole_numbers(Op operation, double left, double right) {
   for (const double operand : {left, right}) {
     if (std::fmod(operand, 1) != 0)
       throw Complaint{"expected an integer, got " + number_text(operand)};
   }
   if (right == 0) throw Complaint{"division by zero"};
   const double rest = std::fmod(left, right);
-  if (operation == Arithmetic::quotient) return (left - rest) / right;
-  const bool wraps = operation == Arithmetic::modulo && rest != 0 && (rest < 0) != (right < 0);
+  if (operation == Op::quotient) return (left - rest) / right;
+  const bool wraps = operation == Op::modulo && rest != 0 && (rest < 0) != (right < 0);
   return wraps ? rest + right : rest;
 }
 
@@ -43,8 +43,8 @@ std::optional<T> parse_all(std::string_view text, auto... radix) {
 
 }  // namespace
 
-Number calculate(Arithmetic operation, Number left, Number right) {
-  using enum Arithmetic;
+Number calculate(Op operation, Number left, Number right) {
+  using enum Op;
   const auto* const exact_left = std::get_if<std::int64_t>(&left);
   const auto* const exact_right = std::get_if<std::int64_t>(&right);
   const bool divides = operation >= divide;
@@ -66,8 +66,8 @@ Number power(Number base, Number exponent) {
   }
   Number result = 1;
   for (std::int64_t left = *times; left > 0; left /= 2) {
-    if (left % 2 == 1) result = calculate(Arithmetic::multiply, result, base);
-    if (left > 1) base = calculate(Arithmetic::multiply, base, base);
+    if (left % 2 == 1) result = calculate(Op::multiply, result, base);
+    if (left > 1) base = calculate(Op::multiply, base, base);
   }
   return result;
 }

@@ -8,24 +8,18 @@
 #include <string_view>
 #include <variant>
 
+#include "workloads/lisp/op.hpp"
+
 namespace gclab::lisp {
 
 using Number = std::variant<std::int64_t, double>;
 
-enum class Arithmetic : std::uint8_t {
-  add,
-  subtract,
-  multiply,
-  divide,
-  quotient,
-  remainder,
-  modulo
-};
+// An `operation` below is one of the instructions from Op::add to Op::modulo.
 
 /// The common case. False leaves the rest to `calculate`.
-[[gnu::always_inline]] inline bool try_exactly(Arithmetic operation, std::int64_t left,
-                                               std::int64_t right, std::int64_t& result) {
-  using enum Arithmetic;
+[[gnu::always_inline]] inline bool try_exactly(Op operation, std::int64_t left, std::int64_t right,
+                                               std::int64_t& result) {
+  using enum Op;
   if (operation == add) return !__builtin_add_overflow(left, right, &result);
   if (operation == subtract) return !__builtin_sub_overflow(left, right, &result);
   if (operation == multiply) return !__builtin_mul_overflow(left, right, &result);
@@ -37,10 +31,10 @@ enum class Arithmetic : std::uint8_t {
 }
 
 /// For the first four operations.
-[[gnu::always_inline]] inline double approximate(Arithmetic operation, double left, double right) {
-  if (operation == Arithmetic::add) return left + right;
-  if (operation == Arithmetic::subtract) return left - right;
-  return operation == Arithmetic::multiply ? left * right : left / right;
+[[gnu::always_inline]] inline double approximate(Op operation, double left, double right) {
+  if (operation == Op::add) return left + right;
+  if (operation == Op::subtract) return left - right;
+  return operation == Op::multiply ? left * right : left / right;
 }
 
 inline double inexact(Number number) {
@@ -53,7 +47,7 @@ inline long double widen(Number number) {
 }
 
 // These throw Complaint.
-Number calculate(Arithmetic operation, Number left, Number right);
+Number calculate(Op operation, Number left, Number right);
 Number power(Number base, Number exponent);
 std::int64_t exact(Number number);
 /// Nothing if `text` does not look like a number.

@@ -81,8 +81,8 @@ Value shift(Context& context, In in) {
   const std::int64_t by = in.integer(1);
   if (by <= 0 || in.integer(0) == 0)
     return context.make_number(in.integer(0) >> -std::clamp<std::int64_t>(by, -63, 0));
-  const Number half = calculate(Arithmetic::multiply, in.number(0), power(2, by - 1));
-  return context.make_number(calculate(Arithmetic::add, half, half));
+  const Number half = calculate(Op::multiply, in.number(0), power(2, by - 1));
+  return context.make_number(calculate(Op::add, half, half));
 }
 
 Value random_below(Context& context, In in) {

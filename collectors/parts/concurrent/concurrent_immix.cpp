@@ -35,7 +35,7 @@ ConcurrentImmix::ConcurrentImmix(Heap& heap, const Settings& options)
 }
 
 Steps ConcurrentImmix::cycle(bool is_needed, bool clear_soft_references) {
-  co_await prepare(Bytes{largest_stalled_.exchange(0)});
+  co_await prepare(stalled_.largest());
 
   co_yield Need::stop;
   take_snapshot(cycles_.world());
@@ -131,7 +131,6 @@ CollectionKind ConcurrentImmix::collect(StoppedWorld& world, CollectionKind /*ki
 }
 
 void ConcurrentImmix::compact(StoppedWorld& world) {
-  largest_stalled_ = 0;
   compactor_.mark(world);
   live_ = space_.compact(world, compactor_);
   pacer_.after_compaction(reading());
@@ -162,12 +161,9 @@ void ConcurrentImmix::verify(const StoppedWorld& world) {
 }
 
 Counters ConcurrentImmix::counters() const {
-  return {{"cycles", cycles_.cycles_finished()},
-          {"failed_seals", failed_seals_},
-          {"assists", assists_},
-          {"allocation_stalls", allocation_stalls_},
-          {"evacuated_bytes", totals_.evacuated},
-          {"compactions", compactions_}};
+  return {{"cycles", cycles_.cycles_finished()},  {"failed_seals", failed_seals_},
+          {"assists", cycles_.assists()},         {"allocation_stalls", allocation_stalls_},
+          {"evacuated_bytes", totals_.evacuated}, {"compactions", compactions_}};
 }
 
 }  // namespace gclab

@@ -12,6 +12,7 @@
 
 #include "collectors/parts/concurrent/concurrent_trace.hpp"
 #include "collectors/parts/concurrent/pacer.hpp"
+#include "collectors/parts/concurrent/stalled_requests.hpp"
 #include "collectors/parts/immix_allocator.hpp"
 #include "collectors/parts/immix_collector.hpp"
 #include "collectors/parts/line_marking.hpp"
@@ -47,8 +48,8 @@ class ConcurrentLineMarking final : public Marking {
  public:
   explicit ConcurrentLineMarking(auto&... arguments) : policy_(arguments...) {}
 
-  std::unique_ptr<Marker> make_marker() override {
-    return std::make_unique<MarkerFor<Policy>>(policy_);
+  std::unique_ptr<Marker> make_marker(Overflow& overflow) override {
+    return std::make_unique<MarkerFor<Policy>>(policy_, overflow);
   }
   ObjectRef survivor(ObjectRef object) const override { return policy_.survivor(object); }
   void seal() override { policy_.add_to_new_marks(CycleMarks::revived); }
@@ -113,8 +114,8 @@ class ConcurrentImmix : public ImmixCollector {
   std::optional<ConcurrentTrace> trace_;
   Bytes allocated_at_snapshot_, young_at_snapshot_;
 
-  std::atomic<std::uint64_t> largest_stalled_{0};
-  std::atomic<std::uint64_t> assists_{0}, allocation_stalls_{0}, compactions_{0}, failed_seals_{0};
+  StalledRequests stalled_;
+  std::atomic<std::uint64_t> allocation_stalls_{0}, compactions_{0}, failed_seals_{0};
 };
 
 }  // namespace gclab

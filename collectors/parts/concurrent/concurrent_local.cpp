@@ -61,7 +61,7 @@ ObjectRef ConcurrentImmix::Local::load_weak_handle(Slot& slot) {
   if (const ReferenceProcessor& references = thread_.heap().references(); references.may_revive()) {
     const Clock::time_point start = Clock::now();
     while (references.may_revive()) collector_.cycles_.help();
-    end_assist(start);
+    collector_.cycles_.end_assist(thread_, start);
   }
   const ObjectRef survivor = trace.survivor(target);
   slot.compare_and_swap(target, survivor);
@@ -81,8 +81,6 @@ Address ConcurrentImmix::Local::allocate_slow(Bytes size) {
     if (cycles.state() == CycleRunner::State::needs_stop)
       thread_.heap().request_cycle_stop(&thread_);
     claim_single_blocks();
-  } else {
-    pieces_at_last_block_ = 0;
   }
   return ImmixLocal::allocate_slow(size);
 }
@@ -98,6 +96,7 @@ void ConcurrentImmix::Local::assist() {
   CycleRunner& cycles = collector_.cycles_;
   const std::uint64_t cycle = cycles.cycles_finished();
   const std::uint64_t done = cycles.pieces_done();
+  if (std::exchange(cycle_at_last_block_, cycle) != cycle) pieces_at_last_block_ = 0;
   const std::uint64_t due = is_marking() ? collector_.pacer_.pieces_due(collector_.space_.room())
                                          : pieces_at_last_block_ + pieces_outside_marking;
   const auto is_behind = [&] {
@@ -113,7 +112,7 @@ void ConcurrentImmix::Local::assist() {
     do {
       cycles.help();
     } while (is_behind() && !must_go_on());
-    end_assist(start);
+    cycles.end_assist(thread_, start);
   }
   pieces_at_last_block_ = cycles.pieces_done();
 }
@@ -129,6 +128,7 @@ Address ConcurrentImmix::Local::allocate_stalling(Bytes size) {
   if (size > collector_.space_.range().size() || has_lost()) return {};
 
   ++collector_.allocation_stalls_;
+  const StalledRequests::Request waiting{collector_.stalled_, size};
   Address address;
   std::uint64_t cycles_seen = cycles.cycles_finished();
   const auto try_again_or_start_cycle = [&] {
@@ -137,19 +137,12 @@ Address ConcurrentImmix::Local::allocate_stalling(Bytes size) {
     if (cycles_seen != before || (size <= block_size && !is_marking()))
       address = ImmixLocal::allocate_slow(size);
     if (address || has_lost()) return true;
-    if (size.count > collector_.largest_stalled_) collector_.largest_stalled_ = size.count;
     collector_.start_cycle(true);
     return false;
   };
   cycles.stall(thread_, Stall::Kind::allocation, try_again_or_start_cycle);
-  collector_.largest_stalled_ = 0;
   if (address && size > block_size) collector_.pacer_.after_large_allocation();
   return address;
-}
-
-void ConcurrentImmix::Local::end_assist(Clock::time_point start) const {
-  ++collector_.assists_;
-  thread_.heap().recorder().add_stall(Stall::Kind::assist, thread_.id(), start);
 }
 
 }  // namespace gclab

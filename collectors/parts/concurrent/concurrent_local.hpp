@@ -58,12 +58,12 @@ class ConcurrentImmix::Local : public ImmixLocal {
   /// A soft or weak referent, once the trace is sealed.
   ObjectRef surviving_referent(const Slot& slot) const;
   void assist();
-  void end_assist(Clock::time_point start) const;
 
   std::uint64_t new_bits_ = 0;
   CycleMarks marks_;
   std::optional<ConcurrentTrace::Shader> shader_;
-  std::uint64_t pieces_at_last_block_ = 0;
+  /// Where the cycles stood when this thread last claimed a block.
+  std::uint64_t cycle_at_last_block_ = 0, pieces_at_last_block_ = 0;
   ConcurrentImmix& collector_;
   Thread& thread_;
 };

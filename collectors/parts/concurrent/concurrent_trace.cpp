@@ -10,7 +10,7 @@ namespace gclab {
 
 ObjectRef ConcurrentTrace::Shader::shade(ObjectRef object) {
   if (const ObjectRef known = trace_.survivor(object)) return known;
-  if (!marker_) marker_ = trace_.marking_->make_marker();
+  if (!marker_) marker_ = trace_.marking_->make_marker(trace_.overflow_);
   delicate_point();
   const ObjectRef now = marker_->mark(object);
   shaded_.push_back(object);
@@ -21,18 +21,18 @@ ObjectRef ConcurrentTrace::Shader::shade(ObjectRef object) {
 void ConcurrentTrace::Shader::flush() {
   if (shaded_.empty()) return;
   const std::lock_guard lock{trace_.mutex_};
-  trace_.shaded_.insert(trace_.shaded_.end(), shaded_.begin(), shaded_.end());
+  for (const ObjectRef object : shaded_) trace_.shaded_.push(object);
   shaded_.clear();
   trace_.publish();
 }
 
 void ConcurrentTrace::publish() {
-  has_spare_work_ = !ready_.empty() || !packets_.empty() || !shaded_.empty();
+  has_spare_work_ = !ready_.empty() || !packets_.empty() || !overflow_.empty() || !shaded_.empty();
   has_work_ = has_spare_work_ || borrowed_ != 0;
 }
 
 std::unique_ptr<Marker> ConcurrentTrace::take_marker() {
-  if (ready_.empty() && idle_.empty()) idle_.push_back(marking_->make_marker());
+  if (ready_.empty() && idle_.empty()) idle_.push_back(marking_->make_marker(overflow_));
   auto& shelf = ready_.empty() ? idle_ : ready_;
   std::unique_ptr<Marker> marker = std::move(shelf.back());
   shelf.pop_back();
@@ -43,12 +43,11 @@ std::unique_ptr<Marker> ConcurrentTrace::take_marker() {
 
 void ConcurrentTrace::bring_back(std::unique_ptr<Marker> marker) {
   // Also leaves a packet for a thread that comes while this marker is borrowed again.
-  const bool sheds = !has_spare_work_ || marker->backlog() > longest_backlog;
-  std::optional<Packet> packet = sheds ? marker->split() : std::nullopt;
+  std::optional<Packet> packet = has_spare_work_ ? std::nullopt : marker->split();
 
   const std::lock_guard lock{mutex_};
   if (packet) packets_.push_back(std::move(*packet));
-  reached_.insert(reached_.end(), marker->reached.begin(), marker->reached.end());
+  for (const ObjectRef object : marker->reached) reached_.push(object);
   marker->reached.clear();
   (marker->is_idle() ? idle_ : ready_).push_back(std::move(marker));
   --borrowed_;
@@ -64,10 +63,10 @@ bool ConcurrentTrace::do_piece() {
   if (marker->is_idle() && !packets_.empty()) {
     packet = std::move(packets_.back());
     packets_.pop_back();
+  } else if (marker->is_idle()) {
+    packet = overflow_.take();
   }
-  const std::vector<ObjectRef> shaded(shaded_.end() - std::min(shaded_.size(), piece_length()),
-                                      shaded_.end());
-  shaded_.resize(shaded_.size() - shaded.size());
+  const std::vector<ObjectRef> shaded = shaded_.pop_some(piece_length());
   publish();
   lock.unlock();
 
@@ -103,18 +102,18 @@ Steps ConcurrentTrace::closing(const Observer* on_reached) {
   {
     const std::lock_guard lock{mutex_};
     notes_reached_ = on_reached != nullptr;
-    if (!notes_reached_) reached_.clear();
+    if (!notes_reached_) reached_ = {};
   }
   if (has_work_) co_yield *this;
   if (on_reached == nullptr) co_return;
-  std::deque<ObjectRef> reached;
+  WorkList reached;
   {
     const std::lock_guard lock{mutex_};
-    reached.swap(reached_);
+    std::swap(reached, reached_);
   }
   PieceCounter piece{piece_length()};
-  for (; !reached.empty(); reached.pop_front()) {
-    (*on_reached)(reached.front());
+  while (const ObjectRef object = reached.pop()) {
+    (*on_reached)(object);
     if (piece.is_over()) co_yield Need::nothing;
   }
 }

@@ -8,7 +8,6 @@
 // every Shader has been flushed; it is then sealed.
 
 #include <atomic>
-#include <deque>
 #include <memory>
 #include <vector>
 
@@ -49,8 +48,6 @@ class ConcurrentTrace final : public Tracer, private SharedWork {
  private:
   /// Either takes about ten microseconds if it misses the cache.
   static constexpr std::size_t slots_in_piece = 1024, objects_in_piece = 256;
-  /// Beyond this a marker sheds packets, since growing or freeing a long stack takes milliseconds.
-  static constexpr std::size_t longest_backlog = 8192;
 
   bool do_piece() override;
   bool is_done() const override { return !has_work_; }
@@ -70,12 +67,13 @@ class ConcurrentTrace final : public Tracer, private SharedWork {
   alignas(64) std::atomic<bool> has_work_{false};
   /// A hint that spares the lock from threads that wait for work.
   std::atomic<bool> has_spare_work_{false};
+  Overflow overflow_;
   SpinLock mutex_;
   std::vector<std::unique_ptr<Marker>> ready_, idle_;
-  std::deque<Packet> packets_;
+  std::vector<Packet> packets_;
   int borrowed_ = 0;
   /// Both hold the addresses from before the trace. The shaded objects are marked, and not scanned.
-  std::deque<ObjectRef> shaded_, reached_;
+  WorkList shaded_, reached_;
   bool notes_reached_ = false;
 };
 

@@ -25,8 +25,6 @@ class Marker {
   virtual void accept(const Packet& packet) = 0;
   virtual std::optional<Packet> split() = 0;
   virtual bool is_idle() const = 0;
-  /// The objects and runs that wait to be scanned.
-  virtual std::size_t backlog() const = 0;
   /// Visits about so many slots; fewer if their objects are large.
   virtual void scan_some(std::size_t slots) = 0;
 
@@ -39,7 +37,7 @@ class Marker {
 class Marking {
  public:
   virtual ~Marking() = default;
-  virtual std::unique_ptr<Marker> make_marker() = 0;
+  virtual std::unique_ptr<Marker> make_marker(Overflow& overflow) = 0;
   /// As Tracer::survivor. Any thread may call it.
   virtual ObjectRef survivor(ObjectRef object) const = 0;
   /// The markers made from now on mark what only finalizers will see.
@@ -50,7 +48,8 @@ class Marking {
 template <class Policy>
 class MarkerFor final : public Marker {
  public:
-  explicit MarkerFor(Policy& policy) : source_{policy, *this}, worker_(source_) {}
+  MarkerFor(Policy& policy, Overflow& overflow)
+      : source_{policy, *this}, worker_(source_, overflow) {}
 
   ObjectRef mark(ObjectRef object) override {
     Slot slot{object};
@@ -64,7 +63,6 @@ class MarkerFor final : public Marker {
   void accept(const Packet& packet) override { worker_.accept(packet); }
   std::optional<Packet> split() override { return worker_.split(); }
   bool is_idle() const override { return worker_.is_idle(); }
-  std::size_t backlog() const override { return worker_.backlog(); }
 
   void scan_some(std::size_t slots) override {
     constexpr std::size_t between_looks = 256;

@@ -45,12 +45,4 @@ class CountAudit {
   bool allows_excess_ = false;
 };
 
-/// Calls `visit(Slot&)` for each root, and for each of the runtime's weak slots.
-inline void for_each_slot_outside_objects(const StoppedWorld& world,
-                                          const StoppedWorld::SlotVisitor& visit) {
-  world.for_each_root(
-      [&](RootKind, std::span<Slot> slots) { std::ranges::for_each(slots, visit); });
-  world.for_each_weak_slot(visit);
-}
-
 }  // namespace gclab

@@ -8,9 +8,8 @@
 #include "collectors/parts/trace.hpp"
 
 namespace gclab {
-namespace {
 
-struct MarkOnly {
+struct FreeListCounting::MarkOnly {
   struct Visitor {
     explicit Visitor(MarkOnly& policy) : marks(policy.marks) {}
 
@@ -35,11 +34,17 @@ struct MarkOnly {
   ObjectRef survivor(ObjectRef object) const {
     return marks.test(object.address()) ? object : ObjectRef{};
   }
-  void release(ObjectRef object) { released.push_back(object); }
+  /// What dies of this is unmarked and has no reference left, so the trace cannot come to it.
+  void release(ObjectRef object) {
+    if (counts.decrement(object)) cascade.add(object);
+  }
 
   CellBitmap& marks;
-  std::vector<ObjectRef> released;
+  StoppedCounts counts;
+  Cascade cascade;
 };
+
+namespace {
 
 Heap& charged(Heap& heap, Bytes buffers) {
   charge_for_native_memory(heap.memory(), buffers);
@@ -56,12 +61,13 @@ FreeListCounting::FreeListCounting(Heap& heap, const Settings& options, bool fin
       marks_(heap.memory()),
       space_(heap) {}
 
-std::vector<ObjectRef> FreeListCounting::mark_from_roots(StoppedWorld& world) {
+void FreeListCounting::mark_from_roots(StoppedWorld& world) {
   marks_.clear_cells(space_.range());
-  MarkOnly policy{marks_};
+  MarkOnly policy{marks_, StoppedCounts{world.self()}, {}};
   Trace trace{heap_.executor(), policy};
   world.trace_from_roots(trace);
-  return std::move(policy.released);
+  world.phase("free");
+  policy.cascade.finish(policy.counts);
 }
 
 void FreeListCounting::delete_cycles_by_trial(StoppedWorld& world) {
@@ -77,7 +83,9 @@ void FreeListCounting::delete_cycles_by_trial(StoppedWorld& world) {
   ++local.work_.cycle_detections;
   local.work_.cycle_visits += trial.visits();
   local.allocator_.publish();
-  candidates_->schedule_search(space_.used(), trial.found_live());
+  // While there are reference objects, each search also costs a trace of all that is live.
+  const bool traces = !heap_.references().is_idle();
+  candidates_->schedule_search(space_.used(), traces ? space_.used() : trial.found_live());
 }
 
 void FreeListCounting::delete_unmarked_cycles(StoppedWorld& world) {
@@ -108,6 +116,16 @@ void FreeListCounting::settle_threads(const StoppedWorld& world) {
     if (world.wanted() != Bytes{}) local.allocator_.release_cells();
     local.flush();
   }
+  // While there are soft references to clear, that is tried first.
+  if (world.wanted() == Bytes{} || heap_.references().kept_soft_references()) return;
+  const Bytes before = total_of(world.record().before).used;
+  space_.make_room_for(world.wanted(), before - std::min(before, space_.used()));
+}
+
+Counters FreeListCounting::counters() const {
+  Counters counters = totals_.counters();
+  counters["left_jemalloc"] = space_.has_left_jemalloc() ? 1 : 0;
+  return counters;
 }
 
 FreeListCounting::Local::Local(FreeListCounting& collector, Thread& thread)
@@ -125,6 +143,14 @@ Address FreeListCounting::Local::allocate_slow(Bytes size) {
 }
 
 void FreeListCounting::Local::end_step() { on_step(take_step()); }
+
+void FreeListCounting::Local::suspect(ObjectRef object) {
+  if (candidates_ == nullptr || !Candidates::lacks({object.header().word})) return;
+  ++work_.candidates;
+  work_.atomic_operations += 2;
+  candidates_->add_atomically(object);
+  object.atomic_header() |= CountWord::candidate;
+}
 
 Bytes FreeListCounting::Local::take_step() {
   // Longer steps mean fewer slow paths; shorter ones, that freed cells are still in the cache.

@@ -4,7 +4,6 @@
 // ways to find cycles, and deciding about reference objects.
 
 #include <optional>
-#include <vector>
 
 #include "collectors/parts/counting/candidates.hpp"
 #include "collectors/parts/counting/cascade.hpp"
@@ -26,10 +25,11 @@ class FreeListCounting : public Collector {
     space_.for_each_object(visit);
   }
   Bytes object_bytes(const StoppedWorld& /*world*/) override { return totals_.sum().unreclaimed(); }
-  Counters counters() const override { return totals_.counters(); }
+  Counters counters() const override;
 
  protected:
   class StoppedCounts;
+  struct MarkOnly;
 
   /// `buffers` is the most that the threads' lists and logs are allowed, which the heap pays for.
   FreeListCounting(Heap& heap, const Settings& options, bool finds_cycles, Bytes buffers);
@@ -38,15 +38,22 @@ class FreeListCounting : public Collector {
     return candidates_ && candidates_->search_is_due(space_.used());
   }
 
-  /// Marks what is reachable and decides about reference objects, but frees nothing. Returns the
-  /// targets of the weak slots that were cleared.
-  std::vector<ObjectRef> mark_from_roots(StoppedWorld& world);
-  /// These two need every count exact, and none zero.
+  /// Whether to decide about references and search for cycles, or only to free by counts.
+  static bool is_to_be_full(const StoppedWorld& world, CollectionKind kind) {
+    return kind == CollectionKind::full || world.record().cause != Cause::collector_request;
+  }
+
+  // These three need every count exact, and none zero.
+
+  /// Marks what is reachable, decides about reference objects, and frees what only the cleared
+  /// slots held.
+  void mark_from_roots(StoppedWorld& world);
   void delete_cycles_by_trial(StoppedWorld& world);
   /// Needs the marks too, and every object that can be in a cycle among the candidates.
   void delete_unmarked_cycles(StoppedWorld& world);
+
   /// Ends a collection. If an allocation has failed, the threads give up their free cells.
-  static void settle_threads(const StoppedWorld& world);
+  void settle_threads(const StoppedWorld& world);
 
   Heap& heap_;
   std::optional<Candidates> candidates_;
@@ -76,6 +83,17 @@ class FreeListCounting::Local : public CollectorLocal {
   /// The thread has allocated so much more. It is about to pass a safepoint, if its poll is armed.
   virtual void on_step(Bytes size) = 0;
   void end_step();
+  /// Adds a count while other threads run, and returns the header from before.
+  [[gnu::always_inline]] CountWord increment_atomically(ObjectRef object) {
+    ++work_.atomic_operations;
+    const CountWord before{object.atomic_header()++};
+    if (before.has(CountWord::stuck)) [[unlikely]] {
+      --object.atomic_header();
+    }
+    return before;
+  }
+  /// Makes the object a candidate while other threads run, if there are candidates.
+  void suspect(ObjectRef object);
 
   Thread& thread_;
   Candidates* const candidates_;

@@ -24,16 +24,13 @@ DeadObjects TrialDeletion::find_garbage() {
 }
 
 template <class Follow>
-void TrialDeletion::explore(ObjectRef first, const Follow& follow) {
-  const std::size_t outer = pending_.size();
-  for (ObjectRef object = first;; pending_.pop_back()) {
+void TrialDeletion::explore(ObjectRef first, WorkList& pending, const Follow& follow) {
+  for (ObjectRef object = first; object; object = pending.pop()) {
     ++visits_;
     object.for_each_slot([&](const Slot& slot) {
       const ObjectRef child = slot.get();
-      if (child && follow(child, CountWord::of(child))) pending_.push_back(child);
+      if (child && follow(child, CountWord::of(child))) pending.push(child);
     });
-    if (pending_.size() == outer) return;
-    object = pending_.back();
   }
 }
 
@@ -41,7 +38,7 @@ void TrialDeletion::subtract_inner_counts(ObjectRef candidate) {
   const CountWord first = CountWord::of(candidate);
   if (!is_on_trial(first) || first.tag() == Colour::grey) return;
   first.with(Colour::grey).write_to(candidate);
-  explore(candidate, [](ObjectRef child, CountWord header) {
+  explore(candidate, pending_, [](ObjectRef child, CountWord header) {
     if (!is_on_trial(header)) return false;
     header.decremented().with(Colour::grey).write_to(child);
     return header.tag() != Colour::grey;
@@ -58,13 +55,13 @@ void TrialDeletion::sort_out(ObjectRef candidate) {
     header.with(Colour::white).write_to(object);
     return true;
   };
-  if (whiten(candidate, CountWord::of(candidate))) explore(candidate, whiten);
+  if (whiten(candidate, CountWord::of(candidate))) explore(candidate, pending_, whiten);
 }
 
 void TrialDeletion::restore_counts(ObjectRef held_from_outside) {
   CountWord::of(held_from_outside).with(Colour::black).write_to(held_from_outside);
   found_live_ += held_from_outside.size();
-  explore(held_from_outside, [&](ObjectRef child, CountWord header) {
+  explore(held_from_outside, to_restore_, [&](ObjectRef child, CountWord header) {
     if (!is_on_trial(header)) return false;
     header.incremented().with(Colour::black).write_to(child);
     if (header.tag() == Colour::black) return false;
@@ -76,7 +73,7 @@ void TrialDeletion::restore_counts(ObjectRef held_from_outside) {
 void TrialDeletion::gather_white(ObjectRef candidate) {
   if (CountWord::of(candidate).tag() != Colour::white) return;
   garbage_.push(candidate);
-  explore(candidate, [&](ObjectRef child, CountWord header) {
+  explore(candidate, pending_, [&](ObjectRef child, CountWord header) {
     if (!header.layout().has_references) {
       header.decremented().write_to(child);
       if (header.count() == 1) garbage_.push(child);

@@ -7,10 +7,9 @@
 // Each of the three passes handles all candidates together, and so visits an object at most once or
 // twice, however many candidates lead to it.
 
-#include <vector>
-
 #include "collectors/parts/counting/candidates.hpp"
 #include "collectors/parts/counting/cascade.hpp"
+#include "runtime/work_list.hpp"
 
 namespace gclab {
 
@@ -34,11 +33,12 @@ class TrialDeletion {
   /// Calls `follow(child, header)` for each reference in `first`, and in each child for which it
   /// says true.
   template <class Follow>
-  void explore(ObjectRef first, const Follow& follow);
+  void explore(ObjectRef first, WorkList& pending, const Follow& follow);
 
   Candidates& candidates_;
   Range space_;
-  std::vector<ObjectRef> pending_;
+  /// Restoring counts happens in the middle of another walk, and so has a list of its own.
+  WorkList pending_, to_restore_;
   DeadObjects garbage_;
   std::uint64_t visits_ = 0;
   Bytes found_live_;

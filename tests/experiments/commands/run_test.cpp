@@ -96,8 +96,7 @@ TEST_F(RunCommand, ExitsWithThreeWhenTheHeapIsTooSmall) {
         "run splay --heap 4M --iterations 3 --collector " + collector.at("name").get<std::string>();
     const ProcessResult result = gclab(run);
     EXPECT_EQ(result.exit_code, 3) << run;
-    EXPECT_THAT(result.errors, ContainsRegex("asked for .* live or leaked in a heap of 4 MiB"))
-        << run;
+    EXPECT_THAT(result.errors, ContainsRegex("asked for .* in a heap of 4 MiB: .* live")) << run;
     const auto lines = json_lines(run, 3);
     ASSERT_EQ(lines.size(), 1U) << run;
     EXPECT_EQ(lines[0].at("status"), "oom");

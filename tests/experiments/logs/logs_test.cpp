@@ -52,8 +52,14 @@ Timeline three_pauses() {
       .concurrent_phases = {{"mark", 600ms, 30ms}}};
 }
 
+std::string text_from(auto&& writer) {
+  std::string text;
+  writer.write(three_pauses(), [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
 std::string log_of(GcLogFormat format) {
-  return GcLogWriter{format, "generational", 20_MiB}.text_of(three_pauses());
+  return text_from(GcLogWriter{format, "generational", 20_MiB});
 }
 
 TEST(Jdk8Log, ReadsLikeHotSpots) {
@@ -90,7 +96,7 @@ TEST(GcLogs, GiveBackEachPauseOfEachIteration) {
   for (const GcLogFormat format : {GcLogFormat::unified, GcLogFormat::jdk8}) {
     GcLogWriter writer{format, "generational", 20_MiB};
     std::stringstream text;
-    text << writer.text_of(three_pauses()) << writer.text_of(three_pauses());
+    text << text_from(writer) << text_from(writer);
     const GcLog log = read_gc_log(text, "log");
     EXPECT_THAT(log.warnings, testing::IsEmpty());
     ASSERT_EQ(log.timeline.pauses.size(), 6U);
@@ -116,7 +122,7 @@ TEST(UnifiedLog, GivesBackStallsAndConcurrentPhases) {
 TEST(Trace, PutsEachSliceOnTheTrackOfItsThread) {
   TraceWriter writer{"splay"};
   std::stringstream text;
-  text << writer.text_of(three_pauses()) << writer.text_of(three_pauses()) << TraceWriter::ending;
+  text << text_from(writer) << text_from(writer) << TraceWriter::ending;
   const auto events = nlohmann::json::parse(text);
 
   std::map<int, std::string> tracks;

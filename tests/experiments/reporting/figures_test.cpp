@@ -83,21 +83,21 @@ TEST(Palette, ThirtyCollectorsAllLookDifferent) {
 }
 
 TEST(Thinning, KeepsTheWorstPausesEvenWhenTheyAreNeighbours) {
-  Timeline timeline;
-  for (int index = 0; index < 50'000; ++index) timeline.pauses.push_back({index * 1s, 1ms});
-  timeline.pauses[31'415].length = 800ms;
-  timeline.pauses[31'416].length = 900ms;
-  const std::vector<Point> points = pause_points(timeline, 100);
+  std::vector<Pause> pauses(50'000);
+  for (int index = 0; Pause & pause : pauses) pause = {index++ * 1s, 1ms};
+  pauses[31'415].length = 800ms;
+  pauses[31'416].length = 900ms;
+  const std::vector<Point> points = pause_points({.pauses = pauses}, 100);
   EXPECT_LE(points.size(), 100);
   EXPECT_EQ(std::ranges::count_if(points, [](const Point& point) { return point.y > 700; }), 2);
 }
 
 TEST(Thinning, KeepsPeaksAndTroughsOfOccupancy) {
-  Timeline timeline;
-  for (int index = 0; index < 10'000; ++index) timeline.occupancy.push_back({index * 1ms, 8_MiB});
-  timeline.occupancy[1234].used = 1_MiB;
-  timeline.occupancy[1235].used = 30_MiB;
-  const std::vector<Point> points = occupancy_points(timeline, 100);
+  std::vector<Occupancy> samples(10'000);
+  for (int index = 0; Occupancy & sample : samples) sample = {index++ * 1ms, 8_MiB};
+  samples[1234].used = 1_MiB;
+  samples[1235].used = 30_MiB;
+  const std::vector<Point> points = occupancy_points({.occupancy = samples}, 100);
   EXPECT_LE(points.size(), 100);
   EXPECT_EQ(std::ranges::min(points, {}, &Point::y).y, 1);
   EXPECT_EQ(std::ranges::max(points, {}, &Point::y).y, 30);

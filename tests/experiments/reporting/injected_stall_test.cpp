@@ -30,7 +30,7 @@ TEST(InjectedStall, ShowsInLatencyPercentilesAndInMmu) {
   const Timeline& timeline = run.iteration.timeline;
   // The 200 requests that fall due meanwhile wait too: the first 50 ms, the 10th 47 ms, the
   // 100th 25.
-  const Distribution latencies{timeline.latencies};
+  const Distribution latencies{request_latencies(timeline)};
   EXPECT_GE(latencies.percentile(0.999), 50ms);
   EXPECT_GE(latencies.percentile(0.99), 47ms);
   EXPECT_GE(latencies.percentile(0.9), 25ms);

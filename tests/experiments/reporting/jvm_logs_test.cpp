@@ -181,8 +181,9 @@ TEST(GcLogReader, AllocationStallsBelongToTheirThreads) {
 
 TEST(GcLogReader, OwnLogsNameTheirCollectorEvenWithoutAPause) {
   for (const GcLogFormat format : {GcLogFormat::unified, GcLogFormat::jdk8}) {
-    EXPECT_EQ(log_from(GcLogWriter{format, "refcount", 8_MiB}.text_of({})).collector,
-              "gclab refcount");
+    std::string text;
+    GcLogWriter{format, "refcount", 8_MiB}.write({}, [&](std::string_view part) { text += part; });
+    EXPECT_EQ(log_from(text).collector, "gclab refcount");
   }
 }
 

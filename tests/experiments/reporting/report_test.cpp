@@ -115,15 +115,15 @@ TEST_F(Report, LeavesOutOfTheMeanWhatNotAllFinishedAndSaysSo) {
 
 TEST_F(Report, JudgesAServerByItsTailLatency) {
   std::vector runs{tracing("mark-copy", 100ms, "server"), tracing("immix", 200ms, "server")};
-  runs[0].iteration.timeline.latencies.assign(1000, 9ms);
-  runs[1].iteration.timeline.latencies.assign(1000, 3ms);
+  runs[0].iteration.timeline.latencies = std::vector<Duration>(1000, 9ms);
+  runs[1].iteration.timeline.latencies = std::vector<Duration>(1000, 3ms);
   EXPECT_THAT(report({results("suite", runs)}),
               Contains("immix has significantly the lowest p99.9 latency on server, by 3.00×."));
 }
 
 TEST_F(Report, TellsShortPausesFromLowLatency) {
   Invocation stopping = tracing("immix", 1s, "server");
-  stopping.iteration.timeline.latencies.assign(1000, 2ms);
+  stopping.iteration.timeline.latencies = std::vector<Duration>(1000, 2ms);
   Invocation stalling = tracing("concurrent", 1s, "server");
   // The longer pause comes before the first request, and the longer stall after the last.
   stalling.iteration.timeline = {.length = 1s,
@@ -154,7 +154,7 @@ TEST_F(Report, TellsShortPausesFromLowLatency) {
 
 TEST_F(Report, BlamesNoStallForALatencyThatNoneExplains) {
   Invocation run = tracing("immix", 1s, "server");
-  run.iteration.timeline.latencies.assign(1000, 30ms);
+  run.iteration.timeline.latencies = std::vector<Duration>(1000, 30ms);
   EXPECT_THAT(report({results("suite", {run})}),
               AllOf(Contains(StartsWith("No recorded pause or stall explains some tails of immix")),
                     Not(Contains(StartsWith("Stalls")))));

@@ -31,6 +31,19 @@ TEST(Distribution, TakesTheRanksThatTheJavaWorkloadsTake) {
   EXPECT_EQ(samples.max(), 2001ns);
 }
 
+TEST(Distribution, ARankFoundInPassesIsThatOfTheSortedSamples) {
+  std::vector<Duration> samples{0ns, 0ns, Duration::max()};
+  std::mt19937_64 random{1};
+  for (int bits = 1; bits < 64; ++bits) samples.emplace_back(random() >> bits);
+  const SampleWalk walk = [unsorted = samples](const auto& take) {
+    std::ranges::for_each(unsorted, take);
+  };
+  std::ranges::sort(samples);
+  for (std::size_t rank = 0; rank < samples.size(); ++rank) {
+    EXPECT_EQ(sample_of_rank(rank, walk), samples[rank]);
+  }
+}
+
 TEST(Distribution, GivesNoPercentileThatItsCountCannotSupport) {
   for (const auto& [fraction, needed] :
        {std::pair{0.5, 2}, {0.9, 10}, {0.99, 100}, {0.999, 1000}}) {
@@ -141,7 +154,7 @@ TEST(Utilization, PastItsLimitErrsOnTheLowSide) {
     timeline.stalls.push_back({index * 1ms, 1ms, Stall::Kind::allocation, index});
   }
   EXPECT_NEAR(Utilization{timeline}.minimum(2s), 1 - 0.0005, 1e-9);
-  timeline.pauses.assign((Utilization::exact_limit / (threads / 2)) - 1, {9s, 1ns});
+  timeline.pauses = std::vector<Pause>((Utilization::exact_limit / (threads / 2)) - 1, {9s, 1ns});
   EXPECT_NEAR(Utilization{timeline}.minimum(2s), 1 - 0.001, 1e-9);
 }
 

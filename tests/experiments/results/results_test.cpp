@@ -24,9 +24,9 @@ Invocation sample_invocation() {
   invocation.iteration.wall = 2s;
   Timeline& timeline = invocation.iteration.timeline;
   timeline.pauses = {{1ms, 2ms, 3us, CollectionKind::young}, {5ms, 7ms}};
-  timeline.collections = {{.before = {{"eden", 1_MiB, 2_MiB}, {"old", 3_MiB, 4_MiB}}},
-                          {.pause = 1, .phases = {{"mark", 5ms, 1ms}}}};
-  timeline.collections[1].roots[7].count = 9;
+  Collection second{.pause = 1, .phases = {{"mark", 5ms, 1ms}}};
+  second.roots[7].count = 9;
+  timeline.collections = {{.before = {{"eden", 1_MiB, 2_MiB}, {"old", 3_MiB, 4_MiB}}}, second};
   return invocation;
 }
 
@@ -52,7 +52,7 @@ TEST(Codec, AnUnknownFieldIsIgnoredAndAMissingOneKeepsItsDefault) {
 
 TEST(Codec, ALatencyTakesFiveBytes) {
   Invocation invocation;
-  invocation.iteration.timeline.latencies.assign(200'000, 3ms);
+  invocation.iteration.timeline.latencies = std::vector<Duration>(200'000, 3ms);
   EXPECT_LT(encode_invocation(invocation).size(), 1'002'000);
 }
 
