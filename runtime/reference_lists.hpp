@@ -30,6 +30,12 @@ constexpr ReferenceList list_of(Strength strength, bool is_mature) {
   return static_cast<ReferenceList>(2 * static_cast<int>(strength) + (is_mature ? 1 : 0));
 }
 
+/// Its header and its links may be in two cache lines. Null does no harm.
+inline void prefetch_reference(ObjectRef reference) {
+  __builtin_prefetch(reference.address().as(), 1);
+  __builtin_prefetch((reference.address() + Bytes{sizeof(Reference) - 1}).as(), 1);
+}
+
 /// It has read a reference's link by the time that it gives the reference out, so the caller may
 /// put that on another list.
 class ReferenceWalk {
@@ -48,9 +54,7 @@ class ReferenceWalk {
     if (turn_ >= lanes_) turn_ = 0;
     const ObjectRef reference = next_[turn_];
     if (const ObjectRef after = reference.as<Reference>()->next_registered.get()) {
-      // Its header and its link may be in two lines.
-      __builtin_prefetch(after.as<Reference>());
-      __builtin_prefetch(&after.as<Reference>()->strength);
+      prefetch_reference(after);
       next_[turn_++] = after;
       // Half a turn ahead, the reference has arrived, and its referent can be sent for.
       const std::size_t ahead = turn_ + lanes_ / 2;
@@ -84,10 +88,12 @@ class ReferenceLists {
   }
   /// Null if the list is empty.
   ObjectRef pop(ReferenceList list) {
-    for (Lane& lane : lanes_) {
-      const ObjectRef first = lane[list].get();
+    for (std::size_t tried = 0; tried < lanes_.size(); ++tried) {
+      Slot& head = lanes_[next_to_pop_++ % lanes_.size()][list];
+      const ObjectRef first = head.get();
       if (!first) continue;
-      lane[list] = std::exchange(first.as<Reference>()->next_registered, {});
+      head = std::exchange(first.as<Reference>()->next_registered, {});
+      prefetch_reference(head.get());
       return first;
     }
     return {};
@@ -146,6 +152,7 @@ class ReferenceLists {
   }
 
   std::array<Lane, ReferenceWalk::lanes_in_list> lanes_;
+  std::size_t next_to_pop_ = 0;
 };
 
 }  // namespace gclab

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory_resource>
 #include <vector>
 
 #include "runtime/object.hpp"
@@ -16,6 +17,12 @@ namespace gclab {
 class WorkList {
  public:
   static constexpr std::size_t longest_stack = std::size_t{1} << 20;
+
+  WorkList();
+  WorkList(const WorkList& other) : WorkList() { *this = other; }
+  WorkList(WorkList&&) = default;
+  WorkList& operator=(const WorkList&) = default;
+  WorkList& operator=(WorkList&&) = default;
 
   bool empty() const { return stack_.empty() && pages_.empty(); }
 
@@ -37,9 +44,9 @@ class WorkList {
   ObjectRef take_bit();
 
   /// Not a vector, whose growth would be a long stall in a concurrent cycle.
-  std::deque<ObjectRef> stack_;
+  std::pmr::deque<ObjectRef> stack_;
   /// The parts of the bitmap that have a bit set, by number. The last word of each is never zero.
-  std::map<std::uint32_t, std::vector<std::uint64_t>> pages_;
+  std::pmr::map<std::uint32_t, std::pmr::vector<std::uint64_t>> pages_;
 };
 
 }  // namespace gclab

@@ -97,11 +97,8 @@ Steps BackupTrace::mark_kept() {
     const std::lock_guard lock{mutex_};
     std::swap(kept, kept_);
   }
-  for (std::vector<Slot> piece; !kept.empty(); piece.clear()) {
-    for (const ObjectRef object : kept.pop_some(trace_->piece_length())) {
-      __builtin_prefetch(object.as<Object>(), 1);
-      piece.emplace_back(object);
-    }
+  while (!kept.empty()) {
+    std::vector<Slot> piece = prefetched_slots(kept, trace_->piece_length());
     trace_->reach(piece);
     co_yield Need::nothing;
   }

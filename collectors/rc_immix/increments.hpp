@@ -6,6 +6,7 @@
 // void, it is the backup trace of a stop.
 
 #include <utility>
+#include <vector>
 
 #include "collectors/parts/counting/statistics.hpp"
 #include "collectors/parts/trace.hpp"
@@ -103,6 +104,16 @@ struct Increments {
 /// object whatever its count, so nothing need remember to take the count back.
 inline void make_count_stick(ObjectRef object) {
   CountWord::of(object).with(stuck_small_count).write_to(object);
+}
+
+/// Takes up to `most` objects off a list, as slots for a trace to reach.
+inline std::vector<Slot> prefetched_slots(WorkList& objects, std::size_t most) {
+  std::vector<Slot> slots;
+  for (const ObjectRef object : objects.pop_some(most)) {
+    __builtin_prefetch(object.as<Object>(), 1);
+    slots.emplace_back(object);
+  }
+  return slots;
 }
 
 /// Counts references from outside the heap, and then shows each target to `on_counted`.

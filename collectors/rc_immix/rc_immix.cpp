@@ -140,9 +140,13 @@ IncrementTotals RcImmix::increment(StoppedWorld& world) {
   Increments increments{lines_, parity_, backup_.marks()};
   Trace trace{one_worker_, increments};
   count_roots(world, trace);
-  OutsideTracer sticking{trace, make_count_stick};
-  world.for_each_weak_slot([&](Slot& slot) { sticking.reach({&slot, 1}); });
   world.phase("increments");
+  OutsideTracer sticking{trace, make_count_stick};
+  while (!weakly_held_.empty()) {
+    std::vector<Slot> slots = prefetched_slots(weakly_held_, 64);
+    sticking.reach(slots);
+    trace.close();
+  }
   trace.close_from(log_.take_slots(work_));
   work_.increments += increments.totals.increments;
   work_.objects += increments.totals.objects;
@@ -193,6 +197,7 @@ void RcImmix::recount(StoppedWorld& world, Bytes allocated) {
     trace.close();
     OutsideTracer sticking{trace, make_count_stick};
     world.process_references(sticking, CollectionKind::full);
+    world.for_each_weak_slot([](const Slot& slot) { make_count_stick(slot.get()); });
   }
   const IncrementTotals& live = increments.totals;
   ++work_.cycle_detections;
@@ -217,6 +222,7 @@ void RcImmix::compact(StoppedWorld& world) {
   const Bytes live = space_.compact(world, compactor_);
   work_.bytes_freed_by_backup_trace += (std::exchange(counted_bytes_, live) - live).count;
   void_all_counts();
+  world.for_each_weak_slot([&](const Slot& slot) { weakly_held_.push(slot.get()); });
   increment(world);
   sweep(world);
 }
@@ -228,6 +234,7 @@ void RcImmix::void_all_counts() {
   old_roots_.clear();
   to_decrement_.clear();
   overwritten_.clear();
+  weakly_held_ = {};
   log_.values().clear();
   counts_may_be_high_ = false;
 }
@@ -275,17 +282,27 @@ void RcImmix::Local::keep(ObjectRef target) {
   const CountWord header{target.header().word};
   if (!header.has(CountWord::counted) || collector_.backup_.marks().is_marked(header)) return;
   weakly_read_.push_back(target);
-  constexpr std::size_t most_weakly_read = 256;
-  if (weakly_read_.size() == most_weakly_read) {
-    collector_.backup_.keep(std::exchange(weakly_read_, {}));
-  }
+  if (weakly_read_.size() == longest_list) hand_over_lists();
+}
+
+void RcImmix::Local::retain_weak(ObjectRef object) {
+  if (object) weakly_held_.push_back(object);
+  if (weakly_held_.size() == longest_list) hand_over_lists();
+}
+
+void RcImmix::Local::hand_over_lists() {
+  collector_.backup_.keep(weakly_read_);
+  weakly_read_.clear();
+  const std::lock_guard lock{collector_.mutex_};
+  for (const ObjectRef object : weakly_held_) collector_.weakly_held_.push(object);
+  weakly_held_.clear();
 }
 
 void RcImmix::Local::flush() {
   WithSlotLog::flush();
+  hand_over_lists();
   const Pages pages = collector_.log_.values().take_written();
   if (BackupTrace& backup = collector_.backup_; backup.is_active()) {
-    backup.keep(std::exchange(weakly_read_, {}));
     for (const std::span page : pages) backup.keep(page);
   }
   const std::lock_guard lock{collector_.mutex_};

@@ -54,14 +54,20 @@ class RcImmix : public Collector {
       return target;
     }
     ObjectRef load_weak_handle(Slot& slot) override { return Local::load_weak(slot); }
+    void retain_weak(ObjectRef object) override;
     void flush() override;
 
    private:
+    /// How many objects a thread's own lists hold before it hands them over.
+    static constexpr std::size_t longest_list = 256;
+
     void keep(ObjectRef target);
+    void hand_over_lists();
 
     RcImmix& collector_;
     /// For the backup trace: what this thread has lately read from weak slots.
     std::vector<ObjectRef> weakly_read_;
+    std::vector<ObjectRef> weakly_held_;
   };
 
   /// Asks for a stop, and for a backup trace to begin there.
@@ -93,7 +99,7 @@ class RcImmix : public Collector {
 
   void recount(StoppedWorld& world, Bytes allocated);
   void compact(StoppedWorld& world);
-  /// Counts from the roots, the weak slots and the logged slots, and decides nothing about
+  /// Counts from the roots, the new weak slots and the logged slots, and decides nothing about
   /// references.
   IncrementTotals increment(StoppedWorld& world);
   /// Their counts are taken back after the next stop.
@@ -134,6 +140,8 @@ class RcImmix : public Collector {
   std::mutex mutex_;
   /// The log since the last collection, as far as the backup trace knows of it.
   Pages overwritten_;
+  /// Put in weak slots since the last collection.
+  WorkList weakly_held_;
 
   /// While this is set, the cycle is changing the counts and the next four. Stops finish it first.
   bool is_decrementing_ = false;

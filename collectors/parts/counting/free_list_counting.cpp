@@ -36,12 +36,16 @@ struct FreeListCounting::MarkOnly {
   }
   /// What dies of this is unmarked and has no reference left, so the trace cannot come to it.
   void release(ObjectRef object) {
-    if (counts.decrement(object)) cascade.add(object);
+    if (!counts.decrement(object)) return;
+    cascade.add(object);
+    // While they are still in the cache.
+    if (batch.is_over()) cascade.finish(counts);
   }
 
   CellBitmap& marks;
   StoppedCounts counts;
   Cascade cascade;
+  PieceCounter batch{64};
 };
 
 namespace {
@@ -66,13 +70,22 @@ void FreeListCounting::mark_from_roots(StoppedWorld& world) {
   MarkOnly policy{marks_, StoppedCounts{world.self()}, {}};
   Trace trace{heap_.executor(), policy};
   world.trace_from_roots(trace);
-  world.phase("free");
   policy.cascade.finish(policy.counts);
 }
 
 void FreeListCounting::delete_cycles_by_trial(StoppedWorld& world) {
   world.phase("trial deletion");
   auto& local = static_cast<Local&>(world.self().local());
+  // While there are reference objects, the heap has just been marked. What that reached needs no
+  // trial, but each search costs a trace of all that is live.
+  const bool is_marked = !heap_.references().is_idle();
+  if (is_marked) {
+    candidates_->for_each(space_.range(), [&](ObjectRef object) {
+      if (!marks_.test(object.address())) return;
+      candidates_->remove(object);
+      CountWord::of(object).without(CountWord::candidate).write_to(object);
+    });
+  }
   TrialDeletion trial{*candidates_, space_.range()};
   for (DeadObjects garbage = trial.find_garbage(); !garbage.empty();) {
     const ObjectRef object = garbage.pop();
@@ -83,9 +96,7 @@ void FreeListCounting::delete_cycles_by_trial(StoppedWorld& world) {
   ++local.work_.cycle_detections;
   local.work_.cycle_visits += trial.visits();
   local.allocator_.publish();
-  // While there are reference objects, each search also costs a trace of all that is live.
-  const bool traces = !heap_.references().is_idle();
-  candidates_->schedule_search(space_.used(), traces ? space_.used() : trial.found_live());
+  candidates_->schedule_search(space_.used(), is_marked ? space_.used() : trial.found_live());
 }
 
 void FreeListCounting::delete_unmarked_cycles(StoppedWorld& world) {
