@@ -39,7 +39,7 @@ install(FILES experiments/runner/program.hpp experiments/runner/programs.hpp
 
 install(DIRECTORY ${shipped} DESTINATION share/gclab)
 install(DIRECTORY docs DESTINATION share/doc/gclab)
-install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/gclab)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/gclab)
 
 # The program writes its own manual page and completion scripts, so they cannot go stale.
 set(made ${PROJECT_BINARY_DIR}/generated)
