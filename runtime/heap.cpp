@@ -266,7 +266,11 @@ bool Heap::wait(Thread& self, const std::function<bool()>& ready, std::optional<
       return cycles_.needs_waiters() ||
              (!was_woken && cycles_.has_no_threads() && recorder_.allocated() == allocated);
     };
-    if (is_needed()) cycles_.stall(self, {}, [&] { return !is_needed() || has_timed_out(); });
+    const auto is_over = [&] {
+      const std::lock_guard lock{mutex_};
+      return !is_needed() || has_timed_out() || ready();
+    };
+    if (is_needed()) cycles_.stall(self, {}, is_over);
   }
 }
 

@@ -8,7 +8,12 @@ namespace gclab {
 void GapAllocator::take_over(JemallocArena& arena) {
   arena.give_up_free_memory([&](Range gap) { free_.assign(gap, true); });
   range_ = arena.range();
-  cursors_.fill(range_.begin);
+  restart_searches();
+}
+
+void GapAllocator::restart_searches() {
+  for (Search& search : searches_) search.cursor = range_.begin;
+  freed_since_restart_ = {};
 }
 
 Range GapAllocator::find(Range within, Bytes size) const {
@@ -25,12 +30,18 @@ Range GapAllocator::allocate(Bytes size) {
   const bool is_large = JemallocArena::is_large(size);
   size = is_large ? size.round_up(cell_granule) : JemallocArena::size_class_of(size);
   const std::lock_guard lock{mutex_};
-  Address& cursor = cursors_[std::bit_width(size.count)];
-  Range cell = find({cursor, range_.end}, size);
-  if (cell.empty()) cell = find(range_, size);
-  if (cell.empty()) return {};
+  auto& [lately_freed, cursor] = searches_[std::bit_width(size.count)];
+  Range cell;
+  for (; cell.empty() && !lately_freed.empty(); lately_freed.pop_back()) {
+    cell = find({lately_freed.back(), std::min(lately_freed.back() + size, range_.end)}, size);
+  }
+  if (cell.empty()) {
+    cell = find({cursor, range_.end}, size);
+    if (cell.empty()) cell = find(range_, size);
+    if (cell.empty()) return {};
+    cursor = cell.end;
+  }
   free_.assign(cell, false);
-  cursor = cell.end;
   if (is_large) large_.insert(cell.begin);
   return cell;
 }
@@ -40,10 +51,10 @@ Bytes GapAllocator::free(Address cell, Bytes size) {
   const bool is_exact = JemallocArena::is_large(size) && large_.erase(cell) != 0;
   const Bytes used = is_exact ? size.round_up(cell_granule) : JemallocArena::size_class_of(size);
   free_.assign(is_exact ? Range{cell, cell + used} : JemallocArena::extent_of(cell, size), true);
-  if ((freed_since_restart_ += used) > range_.size() / 16) {
-    freed_since_restart_ = {};
-    cursors_.fill(range_.begin);
-  }
+  constexpr std::size_t most_remembered = 4096;
+  std::vector<Address>& lately_freed = searches_[std::bit_width(used.count)].lately_freed;
+  if (lately_freed.size() < most_remembered) lately_freed.push_back(cell);
+  if ((freed_since_restart_ += used) > range_.size() / 16) restart_searches();
   return used;
 }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <mutex>
 #include <set>
+#include <vector>
 
 #include "collectors/parts/bitmap.hpp"
 #include "collectors/parts/jemalloc_arena.hpp"
@@ -28,6 +29,15 @@ class GapAllocator {
   Bytes free(Address cell, Bytes size);
 
  private:
+  struct Search {
+    /// Tried first, since the rest of the heap may have nothing but smaller gaps.
+    std::vector<Address> lately_freed;
+    /// Where the last search ended.
+    Address cursor;
+  };
+
+  /// Starting again from the bottom now and then keeps small objects out of the long gaps.
+  void restart_searches();
   /// The first gap of this size in `within`, cut to that size.
   Range find(Range within, Bytes size) const;
 
@@ -36,9 +46,8 @@ class GapAllocator {
   Range range_;
   /// The large cells that are this allocator's own, and so are not rounded up.
   std::set<Address> large_;
-  /// Where the last search ended, for each power of two of size. Starting again from the bottom now
-  /// and then keeps small objects out of the long gaps.
-  std::array<Address, 64> cursors_{};
+  /// For each power of two of size.
+  std::array<Search, 64> searches_{};
   Bytes freed_since_restart_;
 };
 
