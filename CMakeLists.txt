@@ -2,7 +2,10 @@ cmake_minimum_required(VERSION 3.25)
 project(gclab VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "A testbed for garbage-collection research")
 
+include(cmake/compilers.cmake)
+
 option(GCLAB_TESTS "Offer the tests and the microbenchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GCLAB_WERROR "Fail on the compiler's warnings, as CI does" OFF)
 set(GCLAB_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -10,7 +13,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+  add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 endif()
 
 include(cmake/layers.cmake)
@@ -26,6 +29,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 gclab_code_flags(compile_flags link_flags)
 add_compile_options(${compile_flags})
 add_link_options(${link_flags})
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${GCLAB_WERROR})
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Clang blames each caller of stable_sort for a deprecated function that libstdc++ 12 uses.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 
 include(cmake/dependencies.cmake)
 

@@ -15,8 +15,10 @@ set(built_package ${PROJECT_BINARY_DIR}/${package})
 get_property(libraries GLOBAL PROPERTY GCLAB_LIBRARIES)
 export(TARGETS ${libraries} NAMESPACE gclab:: FILE ${built_package}/gclabTargets.cmake)
 configure_file(cmake/gclabConfig.cmake.in ${built_package}/gclabConfig.cmake @ONLY)
-configure_file(cmake/dependencies.cmake ${built_package} COPYONLY)
-configure_file(cmake/testbed.cmake ${built_package} COPYONLY)
+set(modules cmake/compilers.cmake cmake/dependencies.cmake cmake/testbed.cmake)
+foreach(module IN LISTS modules)
+  configure_file(${module} ${built_package} COPYONLY)
+endforeach()
 write_basic_package_version_file(${built_package}/gclabConfigVersion.cmake
   COMPATIBILITY SameMinorVersion)
 
@@ -29,7 +31,7 @@ install(TARGETS ${libraries} EXPORT gclabTargets DESTINATION lib/gclab
   INCLUDES DESTINATION include/gclab)
 install(EXPORT gclabTargets NAMESPACE gclab:: DESTINATION ${package})
 install(FILES ${built_package}/gclabConfig.cmake ${built_package}/gclabConfigVersion.cmake
-  cmake/dependencies.cmake cmake/testbed.cmake DESTINATION ${package})
+  ${modules} DESTINATION ${package})
 
 install(DIRECTORY safepoint runtime collectors workloads ${PROJECT_BINARY_DIR}/generated/collectors
   DESTINATION include/gclab FILES_MATCHING PATTERN *.hpp)

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/sanitizers.hpp"
 #include "runtime/units.hpp"
 
 namespace gclab {

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "runtime/recorder.hpp"
+#include "runtime/sanitizers.hpp"
 
 #ifdef __SANITIZE_THREAD__
 #include <vector>

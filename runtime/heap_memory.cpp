@@ -1,7 +1,6 @@
 #include "runtime/heap_memory.hpp"
 
 #include <fmt/core.h>
-#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -69,11 +68,15 @@ Range HeapMemory::take_rest(Bytes alignment) {
 void HeapMemory::write_poison(Range range) {
   allow_access(range);
   std::memset(range.begin.as(), poison_byte, range.size().count);
+#ifdef __SANITIZE_ADDRESS__
   ASAN_POISON_MEMORY_REGION(range.begin.as(), range.size().count);
+#endif
 }
 
 void HeapMemory::allow_access([[maybe_unused]] Range range) {
+#ifdef __SANITIZE_ADDRESS__
   ASAN_UNPOISON_MEMORY_REGION(range.begin.as(), range.size().count);
+#endif
 }
 
 }  // namespace gclab

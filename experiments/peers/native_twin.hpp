@@ -8,10 +8,6 @@
 
 #include "workloads/workload.hpp"
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#endif
-
 namespace gclab::native {
 
 class Run;

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fmt/format.h>
-#include <sanitizer/common_interface_defs.h>
 #include <unistd.h>
 
 #include <array>
