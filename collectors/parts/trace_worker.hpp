@@ -77,7 +77,7 @@ class alignas(64) TraceWorker {
       while (queued - dequeued < queue_length) {
         if (top != bottom) [[likely]] {
           const ObjectRef object = *--top;
-          const Layout& layout = (Shared ? object.header() : object.private_header()).layout();
+          const Layout& layout = layout_of(Shared ? object.type() : object.private_header().type());
           if (layout.element_size == 0 && layout.more_runs.empty() &&
               layout.first_run.count <= longest_run) [[likely]] {
             scan({(object.address() + Bytes{layout.first_run.offset}).as<Slot>(),
