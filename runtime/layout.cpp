@@ -37,6 +37,18 @@ std::vector<ReferenceRun> runs_of(const TypeDescription& description) {
   return runs;
 }
 
+void check_array(const TypeDescription& array) {
+  invariant(array.reference_offsets.empty(), "an array has no fields");
+  invariant(array.size.count >= sizeof(Object) + sizeof(std::uint32_t),
+            "an array's elements come after its length");
+  invariant(array.element_size < type_size_limit, "an element is under 4 GiB");
+}
+
+void check_reference_elements(const TypeDescription& array) {
+  invariant(array.element_size.count == sizeof(Slot) && array.size.count % sizeof(Slot) == 0,
+            "an element that is a reference has 4 bytes, and is aligned");
+}
+
 class TypeRegistry {
  public:
   TypeRegistry() {
@@ -48,20 +60,23 @@ class TypeRegistry {
   TypeId add(const TypeDescription& description) {
     const bool is_array = description.element_size.count != 0;
     const Bytes size = is_array ? description.size : description.size.round_up(object_alignment);
-    invariant(size.count >= sizeof(Object) && size < 4_GiB, "an instance is 8 bytes to 4 GiB");
-    invariant(!is_array || description.reference_offsets.empty(), "an array has no fields");
+    invariant(size.count >= sizeof(Object) && size < type_size_limit,
+              "an instance is 8 bytes to 4 GiB");
+    if (is_array) check_array(description);
+    if (description.elements_are_references) check_reference_elements(description);
+    const std::vector<ReferenceRun> runs = runs_of(description);
 
     const std::lock_guard lock{mutex_};
     if (types_.size() == max_types) throw InputError{fmt::format("more than {} types", max_types)};
-    const std::span runs{
-        types_.emplace_back(std::string{description.name}, runs_of(description)).runs};
+    types_.push_back({std::string{description.name}});
+    if (runs.size() > 1) types_.back().more_runs.assign(runs.begin() + 1, runs.end());
     Layout& layout = layout_table[types_.size() - 1];
     layout.fixed_size = static_cast<std::uint32_t>(size.count);
-    layout.element_size = static_cast<std::uint16_t>(description.element_size.count);
+    layout.element_size = static_cast<std::uint32_t>(description.element_size.count);
     layout.has_references = description.elements_are_references || !runs.empty();
     layout.acyclic = !layout.has_references || !description.may_be_in_cycle;
     layout.first_run = runs.empty() ? ReferenceRun{layout.fixed_size, 0} : runs.front();
-    if (runs.size() > 1) layout.more_runs = runs.subspan(1);
+    layout.more_runs = RunList{types_.back().more_runs};
     return static_cast<TypeId>(types_.size() - 1);
   }
 
@@ -73,10 +88,11 @@ class TypeRegistry {
  private:
   struct Type {
     std::string name;
-    std::vector<ReferenceRun> runs;
+    std::vector<ReferenceRun> more_runs;
   };
 
   std::mutex mutex_;
+  /// A deque, because layouts point into it.
   std::deque<Type> types_;
 };
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "runtime/address.hpp"
 
@@ -17,19 +18,37 @@ struct ReferenceRun {
   std::uint32_t count = 0;
 };
 
+/// A view of runs in one word, where a span would take two.
+class RunList {
+ public:
+  constexpr RunList() = default;
+  explicit RunList(const std::vector<ReferenceRun>& runs) : runs_(runs.empty() ? nullptr : &runs) {}
+
+  bool empty() const { return runs_ == nullptr; }
+  const ReferenceRun* begin() const { return empty() ? nullptr : runs_->data(); }
+  const ReferenceRun* end() const { return empty() ? nullptr : runs_->data() + runs_->size(); }
+
+ private:
+  const std::vector<ReferenceRun>* runs_ = nullptr;
+};
+
 /// Every default is zero, so that `layout_table` takes no room in the program's file.
 struct alignas(32) Layout {
   /// Of a whole instance, aligned; of an array, up to its first element.
   std::uint32_t fixed_size = 0;
   /// Zero unless this is an array.
-  std::uint16_t element_size = 0;
+  std::uint32_t element_size = 0;
   bool has_references = false;
   /// No instance can be part of a cycle, so a cycle collector may skip it.
   bool acyclic = false;
   /// Most types have one run. Of an array of references, only the offset is set.
   ReferenceRun first_run;
-  std::span<const ReferenceRun> more_runs;
+  RunList more_runs;
 };
+static_assert(sizeof(Layout) == 32, "tracing reads a layout from one cache line");
+
+/// An instance, an element, and what comes before an array's elements are each smaller than this.
+inline constexpr Bytes type_size_limit = 4_GiB;
 
 /// Names a layout in the 24 bits that a header has for it.
 enum class TypeId : std::uint32_t {  // NOLINT(performance-enum-size): most values have no name

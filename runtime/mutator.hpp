@@ -121,9 +121,11 @@ class BasicMutator final : public Thread {
   template <class E>
   void copy(Handle<Array<E>, M> from, std::size_t from_index, Handle<Array<E>, M> to,
             std::size_t to_index, std::size_t count) {
-    invariant(from_index + count <= from->length && to_index + count <= to->length,
+    invariant(count <= std::min(from->length, to->length) && from_index <= from->length - count &&
+                  to_index <= to->length - count,
               "a copy stays inside its arrays");
-    constexpr std::size_t piece = detail::is_field<E> ? 4096 : piece_size.count / sizeof(E);
+    constexpr std::size_t piece =
+        detail::is_field<E> ? 4096 : std::max<std::size_t>(piece_size.count / sizeof(E), 1);
     const bool backwards = from_index < to_index;
     for (std::size_t done = 0; done < count; done += piece) {
       const std::size_t length = std::min(piece, count - done);
@@ -164,8 +166,8 @@ class BasicMutator final : public Thread {
 
  private:
   template <class T>
-  static Slot& field(Address object, std::size_t index) {
-    return *(object + Bytes{detail::reference_offsets<T>[index]}).template as<Slot>();
+  [[gnu::always_inline]] static Slot& field(Address object, std::size_t index) {
+    return *(object + Bytes{detail::reference_offsets<T>()[index]}).template as<Slot>();
   }
 
   [[gnu::always_inline]] static Slot& element(const Pointer auto& array, std::size_t index) {

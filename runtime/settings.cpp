@@ -53,6 +53,12 @@ NamedText read_named_file(std::string_view value, std::int64_t largest) {
   return file;
 }
 
+/// A size that stands for "no limit" must not turn negative.
+std::int64_t as_bound(Bytes size) {
+  return static_cast<std::int64_t>(
+      std::min<std::uint64_t>(size.count, std::numeric_limits<std::int64_t>::max()));
+}
+
 }  // namespace
 
 Setting Setting::integer(std::string name, std::int64_t standard, std::int64_t min,
@@ -61,8 +67,8 @@ Setting Setting::integer(std::string name, std::int64_t standard, std::int64_t m
           .summary = std::move(summary),
           .type = Type::integer,
           .standard = std::to_string(standard),
-          .min = min,
           // Settings::integer() gives an int.
+          .min = std::max<std::int64_t>(min, std::numeric_limits<int>::min()),
           .max = std::min<std::int64_t>(max, std::numeric_limits<int>::max())};
 }
 
@@ -71,8 +77,8 @@ Setting Setting::size(std::string name, Bytes standard, Bytes min, Bytes max, st
           .summary = std::move(summary),
           .type = Type::size,
           .standard = to_exact_string(standard),
-          .min = static_cast<std::int64_t>(min.count),
-          .max = static_cast<std::int64_t>(max.count)};
+          .min = as_bound(min),
+          .max = as_bound(max)};
 }
 
 Setting Setting::choice(std::string name, std::vector<std::string> choices, std::string summary) {
@@ -88,7 +94,7 @@ Setting Setting::file(std::string name, Bytes largest, std::string summary) {
           .summary = std::move(summary),
           .type = Type::file,
           .standard = std::string{built_in},
-          .max = static_cast<std::int64_t>(largest.count)};
+          .max = as_bound(largest)};
 }
 
 std::string Setting::checked(std::string_view text) const {

@@ -131,9 +131,10 @@ ObjectRef Thread::allocate_slow(Header header, std::uint64_t length, std::span<O
   const Layout& layout = header.layout();
   const bool is_array = layout.element_size != 0;
   constexpr std::uint64_t longest = std::numeric_limits<std::uint32_t>::max();
-  const Bytes size = is_array ? ObjectRef::array_size(layout, std::min(length, longest + 1))
-                              : Bytes{layout.fixed_size};
+  const Bytes size = ObjectRef::array_size(layout, std::min(length, longest));
   if (length > longest) heap_.refuse(*this, "an array's length must fit 32 bits", size);
+  // No collector sees a size that would overflow when it is added to an address.
+  if (size > addressable) heap_.refuse(*this, "the request is larger than any heap", size);
 
   const Hold hold{*this, held};
   Address address;

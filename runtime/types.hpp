@@ -10,8 +10,11 @@
 //
 // Every member of a new object is zero, so give none a default value.
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -77,54 +80,49 @@ constexpr auto references_of() {
   }
 }
 
-template <class T>
-union Overlay {
-  std::array<char, sizeof(T)> bytes{};
-  T object;
-};
-template <class T>
-inline constexpr Overlay<T> overlay{};
-
-/// `offsetof` for a pointer to member: finds the byte that has the member's address.
-template <class T, class Member>
-constexpr std::uint32_t offset_of(Member member) {
-  std::uint32_t offset = 0;
-  while (static_cast<const void*>(&overlay<T>.bytes[offset]) != &(overlay<T>.object.*member)) {
-    offset += sizeof(Slot);
-  }
-  return offset;
+/// `offsetof` for a pointer to member, which in the Itanium C++ ABI is that offset. It is no
+/// constant expression, but compiles to a constant.
+template <class T, class Holder, class Member>
+[[gnu::always_inline]] inline std::uint32_t offset_of(Member Holder::*member) {
+  Member T::*const in_whole_object = member;
+  return static_cast<std::uint32_t>(std::bit_cast<std::ptrdiff_t>(in_whole_object));
 }
 
 template <class T>
-inline constexpr auto reference_offsets = std::apply(
-    [](auto... members) {
-      return std::array<std::uint32_t, sizeof...(members)>{offset_of<T>(members)...};
-    },
-    references_of<T>());
+[[gnu::always_inline, gnu::flatten]] inline auto reference_offsets() {
+  return std::apply(
+      [](auto... members) {
+        return std::array<std::uint32_t, sizeof...(members)>{offset_of<T>(members)...};
+      },
+      references_of<T>());
+}
 
 /// The compiler's spelling of T, for fault reports and graphs.
 template <class T>
 constexpr std::string_view type_name() {
   const std::string_view signature = __PRETTY_FUNCTION__;
   const std::size_t begin = signature.find("T = ") + 4;
-  return signature.substr(begin, signature.find_first_of(";]", begin) - begin);
+  return signature.substr(begin, std::min(signature.find(';'), signature.rfind(']')) - begin);
 }
 
 template <class T>
-constexpr TypeDescription describe() {
+TypeId register_class() {
   static_assert(std::derived_from<T, Object>, "a managed type derives from Object");
   static_assert(std::is_trivially_destructible_v<T> && !std::is_polymorphic_v<T>,
                 "collectors move and free objects as bytes: no destructors, no virtual functions");
   static_assert(alignof(T) <= object_alignment.count, "objects align to 8 bytes");
+  static_assert(sizeof(T) < type_size_limit.count, "an instance is under 4 GiB");
   if constexpr (IsArray<T>) {
-    return {.name = type_name<T>(),
-            .size = Bytes{T::elements_offset},
-            .element_size = Bytes{sizeof(typename T::Element)},
-            .elements_are_references = is_field<typename T::Element>};
+    using Element = typename T::Element;
+    static_assert(sizeof(Element) < type_size_limit.count, "an element is under 4 GiB");
+    return register_type({.name = type_name<T>(),
+                          .size = Bytes{T::elements_offset},
+                          .element_size = Bytes{sizeof(Element)},
+                          .elements_are_references = is_field<Element>});
   } else {
-    return {.name = type_name<T>(),
-            .size = Bytes{sizeof(T)},
-            .reference_offsets = reference_offsets<T>};
+    return register_type({.name = type_name<T>(),
+                          .size = Bytes{sizeof(T)},
+                          .reference_offsets = reference_offsets<T>()});
   }
 }
 
@@ -132,7 +130,7 @@ constexpr TypeDescription describe() {
 
 /// Registered before `main` starts.
 template <class T>
-inline const Header header_of = Header::of(register_type(detail::describe<T>()));
+inline const Header header_of = Header::of(detail::register_class<T>());
 
 /// The heap bytes of one instance, and of one array.
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -12,14 +13,15 @@
 namespace gclab {
 namespace {
 
-constexpr std::uint32_t class_offset = detail::reference_offsets<Instance>[0];
-static_assert(class_offset + sizeof(Slot) == sizeof(Instance), "class and fields are one run");
+/// The class is an Instance's last member, so it and the fields are one run.
+constexpr std::uint32_t class_offset = sizeof(Instance) - sizeof(Slot);
 
 Bytes payload_offset(std::uint64_t references) {
   return Bytes{sizeof(Instance) + references * sizeof(Slot)}.round_up(object_alignment);
 }
 
 TypeId register_shape(std::uint64_t references, Bytes size) {
+  invariant(detail::offset_of<Instance>(&Instance::type) == class_offset, "the class comes last");
   std::vector<std::uint32_t> offsets;
   for (std::uint64_t i = 0; i <= references; ++i) {
     offsets.push_back(static_cast<std::uint32_t>(class_offset + i * sizeof(Slot)));
@@ -31,7 +33,7 @@ TypeId register_shape(std::uint64_t references, Bytes size) {
 
 Shape::Shape(std::uint64_t references, Bytes payload) {
   const Bytes size = payload_offset(references) + payload.round_up(object_alignment);
-  if (references >= (4_GiB).count || payload >= 4_GiB || size >= 4_GiB) {
+  if (std::max({Bytes{references}, payload, size}) >= type_size_limit) {
     throw InputError{fmt::format("an object of {} references and {} bytes is not under 4G",
                                  references, payload.count)};
   }

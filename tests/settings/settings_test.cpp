@@ -79,6 +79,17 @@ TEST(Settings, NameTheNearestValidValue) {
   EXPECT_THAT(setting("order", "breadth"), IsRefusedWith("did you mean 'breadth-first'"));
 }
 
+TEST(Settings, BoundsThatDoNotFitAreCutToWhatDoes) {
+  const std::vector declared{Setting::integer("bias", 0, -(1LL << 40), 1LL << 40, "any number"),
+                             Setting::size("limit", 1_MiB, {}, {~std::uint64_t{0}}, "any size")};
+  const auto read = [&](const std::string& name, const std::string& value) {
+    return Settings{declared, {{name, value}}};
+  };
+  EXPECT_THAT([&] { read("bias", "-2147483649"); }, IsRefusedWith("the least is -2147483648"));
+  EXPECT_THAT([&] { read("bias", "2147483648"); }, IsRefusedWith("the most is 2147483647"));
+  EXPECT_EQ(read("limit", "1T").size("limit"), 1024_GiB);
+}
+
 TEST(Settings, GivenTwiceAreRefused) {
   EXPECT_THAT([] { settings_from({{"depth", "3"}, {"Depth", "4"}}); }, IsRefusedWith("twice"));
 }
