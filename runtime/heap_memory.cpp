@@ -17,18 +17,31 @@ constexpr Bytes small_page = 4_KiB;
 constexpr Bytes huge_page = 2_MiB;
 constexpr int poison_byte = 0xfd;
 
+/// Returns false if something else is there.
+bool reserve(Range range) {
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  void* const given =
+      mmap(range.begin.as(), range.size().count, PROT_READ | PROT_WRITE, flags, -1, 0);
+  if (given == range.begin.as()) return true;
+  if (given != MAP_FAILED) {
+    // Valgrind, and Linux before 4.17, take the address as a hint and give another.
+    munmap(given, range.size().count);
+  } else if (const int error = errno; error != EEXIST) {
+    throw InputError{fmt::format("cannot reserve a heap of {}: {}", to_string(range.size()),
+                                 std::strerror(error))};
+  }
+  return false;
+}
+
 /// The lowest free range. Its first huge page keeps null out, and its last keeps ends addressable.
 Range reserve_low_range(Bytes size) {
   size = std::min(size, addressable - huge_page * 2).round_down(small_page);
   for (Address at{huge_page.count}; at + size < Address{addressable.count}; at += 64_MiB) {
-    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
-    if (mmap(at.as(), size.count, PROT_READ | PROT_WRITE, flags, -1, 0) != MAP_FAILED) {
-      return {at, at + size};
-    }
-    if (errno != EEXIST) break;
+    if (reserve({at, at + size})) return {at, at + size};
   }
-  throw InputError{
-      fmt::format("cannot reserve a heap of {}: {}", to_string(size), std::strerror(errno))};
+  throw InputError{fmt::format(
+      "cannot reserve a heap of {}: no range that long is free in the {} that references reach",
+      to_string(size), to_string(addressable))};
 }
 
 }  // namespace
