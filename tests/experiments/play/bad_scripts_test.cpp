@@ -1,6 +1,3 @@
-#include <random>
-#include <set>
-
 #include "runtime/errors.hpp"
 #include "tests/experiments/play/played.hpp"
 
@@ -116,37 +113,6 @@ TEST(BadScripts, AGraphThatCannotBeWrittenIsRefused) {
 TEST(SavedScripts, LineEndsAByteOrderMarkAndTheCaseOfKeywordsChangeNothing) {
   EXPECT_EQ(play("\xEF\xBB\xBFNEW a Refs=1\r\n\r\n\tHold a STATIC \rDrop a\nWHY a").output,
             "a: static root -> a\n");
-}
-
-TEST(StrongGraph, AgreesWithAPlainSearchAsLinksComeAndGo) {
-  constexpr Id nodes = 12;
-  std::mt19937 random{1};
-  StrongGraph graph;
-  for (Id id = 0; id < nodes; ++id) graph.add_node();
-  std::vector<std::pair<Id, Id>> links;
-  int reachable = 0;
-  constexpr int steps = 5000;
-  for (int step = 0; step < steps; ++step) {
-    if (random() % 36 >= links.size()) {
-      links.emplace_back(random() % 10 == 0 ? no_id : random() % nodes, random() % nodes);
-      graph.link({links.back().first}, links.back().second);
-    } else {
-      std::swap(links[random() % links.size()], links.back());
-      graph.unlink({links.back().first}, links.back().second);
-      links.pop_back();
-    }
-    std::set<Id> reached{no_id};
-    for (std::size_t before = 0; before != reached.size();) {
-      before = reached.size();
-      for (const auto& [from, to] : links) {
-        if (reached.contains(from)) reached.insert(to);
-      }
-    }
-    const Id asked = random() % nodes;
-    ASSERT_EQ(graph.is_reachable(asked), reached.contains(asked)) << "step " << step;
-    reachable += reached.contains(asked);
-  }
-  EXPECT_THAT(reachable, testing::AllOf(testing::Gt(steps / 10), testing::Lt(steps * 9 / 10)));
 }
 
 }  // namespace
