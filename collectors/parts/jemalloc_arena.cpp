@@ -6,6 +6,7 @@
 #include <bit>
 #include <ranges>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -43,6 +44,12 @@ std::optional<unsigned> create_with_control(const char* name) {
   return id;
 }
 
+/// jemalloc gets the memory for its metadata from the system, which may refuse.
+[[noreturn]] void throw_no_metadata() {
+  throw std::system_error{std::make_error_code(std::errc::not_enough_memory),
+                          "jemalloc cannot set up an arena"};
+}
+
 /// There are four classes to each doubling.
 Bytes largest_class_within(Bytes size) { return size.round_down({std::bit_floor(size.count) / 4}); }
 
@@ -72,7 +79,7 @@ JemallocArena::JemallocArena(HeapMemory& memory) : hooks_(std::make_unique<Hooks
   range_ = memory.take_rest(jemalloc_page);
 
   const std::optional<unsigned> id = create_with_control("arenas.create");
-  invariant(id.has_value(), "jemalloc has an arena to spare");
+  if (!id) throw_no_metadata();
   id_ = *id;
   // Hooks that are set after creation serve objects only, and not metadata.
   write_control<extent_hooks_t*>(arena_control(id_, "extent_hooks"), hooks_.get());
@@ -101,6 +108,7 @@ void JemallocArena::hand_over_range() {
   for (const Range piece : pieces | std::views::reverse) {
     hooks_->offer = piece;
     allocations.push_back(mallocx((piece.size() - jemalloc_page).count, flags));
+    if (allocations.back() == nullptr) throw_no_metadata();
     invariant(piece.contains(Address::of(allocations.back())), "jemalloc takes what is offered");
   }
   for (void* allocation : allocations) dallocx(allocation, flags);
