@@ -31,7 +31,7 @@ class Executor::Pool {
  public:
   explicit Pool(int /*workers*/) {}
 
-  void run(int workers, const std::function<void(int)>& job) {
+  void run(int workers, const std::function<void(int)>& job) noexcept {
     std::vector<std::jthread> helpers;
     for (int worker = 1; worker < workers; ++worker) helpers.emplace_back(job, worker);
     job(0);
@@ -47,7 +47,7 @@ class Executor::Pool {
     arena_.initialize();
   }
 
-  void run(int workers, const std::function<void(int)>& job) {
+  void run(int workers, const std::function<void(int)>& job) noexcept {
     arena_.execute([&] {
       tbb::task_group helpers;
       for (int worker = 1; worker < workers; ++worker) helpers.run([&job, worker] { job(worker); });

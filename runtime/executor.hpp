@@ -21,6 +21,7 @@ class Executor {
 
   /// Calls `job(0)` on this thread and `job(1)` to `job(workers() - 1)` wherever there is a core.
   /// Those may start late, even after `job(0)` has returned: never wait for one to start.
+  /// A half-collected heap cannot be unwound, so if a thread cannot start, this terminates.
   void run(const std::function<void(int worker)>& job);
 
   /// Calls `job(index, worker)` for each index below `count`. Indices start in rising order.

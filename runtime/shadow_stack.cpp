@@ -2,7 +2,8 @@
 
 #include <sys/mman.h>
 
-#include <new>
+#include <cerrno>
+#include <system_error>
 
 namespace gclab {
 namespace {
@@ -17,7 +18,11 @@ ShadowStack::ShadowStack() {
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (memory == MAP_FAILED ||
       mprotect(memory, shadow_stack_size.count, PROT_READ | PROT_WRITE) != 0) {
-    throw std::bad_alloc{};
+    const int error = errno;
+    if (memory != MAP_FAILED) munmap(memory, (shadow_stack_size + shadow_stack_guard).count);
+    throw std::system_error{
+        error, std::generic_category(),
+        "cannot reserve " + to_string(shadow_stack_size) + " for a thread's shadow stack"};
   }
   top_ = bottom_ = static_cast<Slot*>(memory);
 }

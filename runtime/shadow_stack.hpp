@@ -14,6 +14,7 @@ class ShadowStack {
   /// it.
   static constexpr std::size_t capacity = std::size_t{1} << 22;
 
+  /// Throws std::system_error.
   ShadowStack();
   ~ShadowStack();
   ShadowStack(const ShadowStack&) = delete;

@@ -5,14 +5,21 @@
 #include <cstdio>
 #include <filesystem>
 #include <map>
+#include <sstream>
+#include <system_error>
 
 #include "experiments/commands/command.hpp"
 #include "experiments/installation/installation.hpp"
+#include "experiments/process/shortage.hpp"
+#include "experiments/process/standard_streams.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/suggest.hpp"
 
 namespace gclab {
 namespace {
+
+/// Before the static objects, whose constructors allocate.
+[[gnu::constructor(101)]] void prepare_for_shortages() { exit_on_shortages(); }
 
 /// The parser keeps what it does not know, so that the error can name the nearest valid word.
 void refuse_unknown_arguments(const CLI::App& app) {
@@ -62,7 +69,9 @@ ExitCode parse_and_execute(int argc, const char* const* argv, const std::string&
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {
-    app.exit(help_or_version);
+    std::ostringstream text;
+    app.exit(help_or_version, text);
+    fmt::print("{}", text.str());
     return ExitCode::success;
   } catch (const CLI::ParseError& error) {
     // A misspelt flag is the likelier cause of whatever else seems to be missing.
@@ -77,6 +86,7 @@ ExitCode parse_and_execute(int argc, const char* const* argv, const std::string&
 }
 
 ExitCode complain(const std::exception& error, ExitCode code) {
+  exit_if_shortage(error);
   std::fflush(stdout);
   fmt::print(stderr, "gclab: {}\n", error.what());
   return code;
@@ -84,11 +94,10 @@ ExitCode complain(const std::exception& error, ExitCode code) {
 
 ExitCode exit_code_of(int argc, const char* const* argv, const Testbed& testbed) {
   try {
+    guard_standard_streams();
     adopt(testbed);
     const ExitCode code = parse_and_execute(argc, argv, testbed.name);
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-      throw std::runtime_error{"cannot write to standard output"};
-    }
+    flush_output();
     return code;
   } catch (const InputError& error) {
     return complain(error, ExitCode::bad_input);
@@ -98,6 +107,11 @@ ExitCode exit_code_of(int argc, const char* const* argv, const Testbed& testbed)
     return complain(error, ExitCode::out_of_memory);
   } catch (const VerificationFault& error) {
     return complain(error, ExitCode::verification_fault);
+  } catch (const std::system_error& error) {
+    if (std::ferror(stdout) == 0) return complain(error, ExitCode::failure);
+    // fmt::print does not say which stream failed.
+    fmt::print(stderr, "gclab: cannot write to standard output: {}\n", error.code().message());
+    return ExitCode::failure;
   } catch (const std::exception& error) {
     return complain(error, ExitCode::failure);
   }

@@ -9,6 +9,7 @@
 #include "experiments/commands/program_output.hpp"
 #include "experiments/figures/comparison.hpp"
 #include "experiments/peers/invoke.hpp"
+#include "experiments/process/standard_streams.hpp"
 #include "experiments/results/checksums.hpp"
 #include "experiments/results/summary.hpp"
 #include "experiments/runner/runner.hpp"
@@ -136,7 +137,7 @@ class CompareCommand : public Command {
   /// Running out of memory is a finding. A crash, a hang or a wrong answer is a failure.
   static ExitCode verdict(std::span<const Invocation> invocations) {
     const std::vector<std::string> disagreements = checksum_disagreements(invocations);
-    std::fflush(stdout);
+    flush_output();
     for (const std::string& sentence : disagreements) fmt::print(stderr, "gclab: {}\n", sentence);
     const bool broken = std::ranges::any_of(invocations, [](const Invocation& invocation) {
       return invocation.status == Status::crash || invocation.status == Status::timeout;

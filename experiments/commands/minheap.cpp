@@ -5,6 +5,7 @@
 #include "experiments/commands/flags.hpp"
 #include "experiments/commands/program_output.hpp"
 #include "experiments/peers/invoke.hpp"
+#include "experiments/process/standard_streams.hpp"
 #include "experiments/runner/runner.hpp"
 #include "experiments/suites/min_heap.hpp"
 
@@ -46,7 +47,7 @@ class MinHeapCommand : public Command {
     ++attempts_;
     if (!json_) {
       fmt::print("{:>10}  {}\n", to_string(run.heap), status_name(invocation.status));
-      std::fflush(stdout);
+      flush_output();
     }
     return invocation;
   }

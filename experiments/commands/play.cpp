@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <iostream>
 #include <optional>
 #include <system_error>
 
@@ -13,6 +12,7 @@
 #include "experiments/peers/invoke.hpp"
 #include "experiments/play/forms.hpp"
 #include "experiments/process/files.hpp"
+#include "experiments/process/standard_streams.hpp"
 #include "experiments/runner/runner.hpp"
 #include "experiments/terminal/counted.hpp"
 #include "experiments/verify/fault.hpp"
@@ -21,6 +21,10 @@
 
 namespace gclab {
 namespace {
+
+/// Some fifteen million statements, whose model takes gigabytes.
+constexpr Bytes largest_script = 256_MiB;
+constexpr Bytes longest_typed_line = 16_MiB;
 
 class PlayCommand : public Command {
  public:
@@ -49,7 +53,7 @@ class PlayCommand : public Command {
     });
     const bool is_typed = file_ == "-";
     if (!is_typed) file_ = shipped_lessons.resolve(file_);
-    const std::string script = is_typed ? "" : read_script();
+    const std::string script = is_typed ? "" : read_input(file_, largest_script, "a script");
     play::check_script(script, collector, file_);
 
     std::optional<FaultReporter> reporter;
@@ -72,16 +76,8 @@ class PlayCommand : public Command {
 
  private:
   static void print_after_output(std::string_view text) {
-    std::fflush(stdout);
+    flush_output();
     fmt::print(stderr, "{}", text);
-  }
-
-  std::string read_script() const {
-    try {
-      return read_file(file_);
-    } catch (const std::system_error& error) {
-      throw InputError{error.what()};
-    }
   }
 
   play::PlayOptions play_options(const std::string& name) {
@@ -122,15 +118,16 @@ class PlayCommand : public Command {
   void converse(play::Session& session) {
     const bool has_terminal = isatty(STDIN_FILENO) != 0;
     if (has_terminal) fmt::print("Type statements; 'help' lists them and 'quit' ends.\n");
-    for (std::string line;;) {
+    for (;;) {
       if (has_terminal) fmt::print("heap> ");
-      std::fflush(stdout);
-      if (!std::getline(std::cin, line)) break;
-      const std::string word = lowercase(CLI::detail::trim_copy(line));
+      flush_output();
+      const std::optional<std::string> line = read_input_line(longest_typed_line);
+      if (!line) break;
+      const std::string word = lowercase(CLI::detail::trim_copy(*line));
       if (word == "quit" || word == "exit") return;
       if (word == "help") fmt::print("{}", play::describe_statements());
       try {
-        session.execute(word == "help" ? "" : line);
+        session.execute(word == "help" ? "" : *line);
       } catch (const InputError& error) {
         forgive(error, ExitCode::bad_input);
       } catch (const OutOfMemory& error) {

@@ -5,6 +5,7 @@
 #include "experiments/commands/flags.hpp"
 #include "experiments/commands/program_output.hpp"
 #include "experiments/peers/invoke.hpp"
+#include "experiments/process/standard_streams.hpp"
 #include "experiments/results/summary.hpp"
 #include "experiments/runner/runner.hpp"
 #include "experiments/terminal/run_summary.hpp"
@@ -96,7 +97,7 @@ class RunCommand : public Command {
                    describe_in_full(iteration));
       }
     }
-    std::fflush(stdout);
+    flush_output();
   }
 
   void print_heading() const {

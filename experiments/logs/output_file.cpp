@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <system_error>
 #include <utility>
 
+#include "experiments/process/standard_streams.hpp"
 #include "runtime/errors.hpp"
 
 namespace gclab {
@@ -32,7 +32,7 @@ void OutputFile::write(std::string_view text) {
   if (std::exchange(has_old_content_, false) && ftruncate(file_.number(), 0) != 0) {
     throw_system_error("cannot empty a log");
   }
-  std::fflush(stdout);  // This may be the same stream.
+  flush_output();  // This may be the same stream.
   file_.write(text);
 }
 

@@ -138,7 +138,8 @@ void SteppedThreads::request_stop() {
   requester_ =
       std::async(std::launch::async, [this, may_collect = may_collect_.get_future().share()] {
         Heap& heap = main_.heap();
-        CheckedMutator requester{heap, "requester"};
+        // The script's thread waits for the request, and would never hear of an exception.
+        CheckedMutator requester = [&]() noexcept { return CheckedMutator{heap, "requester"}; }();
         heap.inspect(requester, [&](StoppedWorld& world) {
           active_ = true;
           if (may_collect.get() && heap.traits().reclaims)

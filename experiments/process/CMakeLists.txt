@@ -1,1 +1,1 @@
-gclab_library(process fmt::fmt Threads::Threads)
+gclab_library(process gclab_runtime)

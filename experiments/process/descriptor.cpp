@@ -1,9 +1,11 @@
 #include "experiments/process/descriptor.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <limits>
 #include <system_error>
 #include <utility>
 
@@ -33,15 +35,28 @@ void Descriptor::write(std::string_view bytes) const {
   }
 }
 
-std::string Descriptor::read_all() const {
+std::string Descriptor::read_all(Bytes largest) const {
   std::string bytes;
   std::array<char, 1 << 16> block;
   lseek(number_, 0, SEEK_SET);  // This fails for a pipe, which is at its start.
   while (const ssize_t count = read(number_, block.data(), block.size())) {
     if (count < 0) throw_system_error(subject_);
+    if (bytes.size() + count > largest.count) {
+      throw std::system_error{std::make_error_code(std::errc::file_too_large), subject_};
+    }
     bytes.append(block.data(), count);
   }
   return bytes;
+}
+
+std::string Descriptor::read_all() const {
+  struct stat status {};
+  if (fstat(number_, &status) != 0) throw_system_error(subject_);
+  if (!S_ISREG(status.st_mode)) {
+    throw std::system_error{std::make_error_code(std::errc::not_supported),
+                            subject_ + ", which is no regular file"};
+  }
+  return read_all(Bytes{std::numeric_limits<std::uint64_t>::max()});
 }
 
 }  // namespace gclab

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/units.hpp"
+
 namespace gclab {
 
 /// Throws std::system_error for `errno`.
@@ -19,7 +21,10 @@ class Descriptor {
 
   int number() const { return number_; }
   void write(std::string_view bytes) const;
-  /// From the first byte, wherever the file's position is.
+  /// From the first byte, wherever the file's position is. A pipe or a device may never end, so it
+  /// is an error to find more than `largest`.
+  std::string read_all(Bytes largest) const;
+  /// The same for a regular file, which has an end. Any other is an error.
   std::string read_all() const;
 
  private:

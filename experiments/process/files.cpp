@@ -1,23 +1,39 @@
 #include "experiments/process/files.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <system_error>
 
 #include "experiments/process/descriptor.hpp"
+#include "runtime/errors.hpp"
 
 namespace gclab {
 namespace {
 
 constexpr std::string_view partial_extension = ".gclab-partial";
 
+Descriptor open_to_read(const std::filesystem::path& path, int flags) {
+  return {open(path.c_str(), O_RDONLY | O_CLOEXEC | flags), "cannot read " + path.string()};
+}
+
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
-  return Descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot read " + path.string()}
-      .read_all();
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  return open_to_read(path, O_NONBLOCK).read_all();
+}
+
+std::string read_input(const std::filesystem::path& path, Bytes largest, std::string_view what) {
+  try {
+    return open_to_read(path, 0).read_all(largest);
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::file_too_large) throw InputError{error.what()};
+    throw InputError{
+        fmt::format("{} is larger than {} may be, {}", path.string(), what, to_string(largest))};
+  }
 }
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view bytes) {

@@ -6,9 +6,16 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/units.hpp"
+
 namespace gclab {
 
+/// Refuses all but a regular file, since a pipe or a device may never end.
 std::string read_file(const std::filesystem::path& path);
+
+/// Reads a file that the user names, which may be a pipe. `what` is its kind, such as "a suite".
+/// Throws InputError, also if it is larger than `largest`.
+std::string read_input(const std::filesystem::path& path, Bytes largest, std::string_view what);
 
 /// After a kill, a power cut or a full disk, `path` has either its old content or all of `bytes`.
 void write_file_atomically(const std::filesystem::path& path, std::string_view bytes);

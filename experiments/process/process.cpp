@@ -16,6 +16,7 @@
 #include <sstream>
 
 #include "experiments/process/descriptor.hpp"
+#include "experiments/process/shortage.hpp"
 
 namespace gclab {
 namespace {
@@ -93,7 +94,7 @@ std::string ProcessResult::failure() const {
   said.remove_prefix(said.size() - std::min(said.size(), most_quoted));
   const std::string ending = signal != 0 ? fmt::format("signal {} ({})", signal, strsignal(signal))
                                          : fmt::format("exit code {}", exit_code);
-  return said.empty() ? ending : fmt::format("{}: {}", ending, said);
+  return (said.empty() ? ending : fmt::format("{}: {}", ending, said)) + describe_memory_limits();
 }
 
 ProcessResult run_process(const ProcessRequest& request) {

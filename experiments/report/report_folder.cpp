@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <sstream>
 
 #include "experiments/figures/gnuplot.hpp"
 #include "experiments/process/files.hpp"
@@ -56,7 +57,7 @@ ReportFolder::ReportFolder(std::filesystem::path path, const ReportInputs& input
 void ReportFolder::write(const Page& page) const {
   const std::filesystem::path figures = path_ / figures_folder;
   create_directory(figures);
-  std::ifstream earlier{path_ / marker_name};
+  std::istringstream earlier{read_file(path_ / marker_name)};
   for (std::string name; earlier >> name;) {
     for (const char* extension : {".csv", ".gp", ".svg", ".pdf"}) {
       remove(figures / std::filesystem::path{name + extension}.filename());

@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "experiments/process/standard_streams.hpp"
 #include "experiments/report/report.hpp"
 #include "experiments/results/checksums.hpp"
 #include "experiments/suites/local_run.hpp"
@@ -67,7 +68,7 @@ void print_outlook(const Ledger& ledger) {
   const std::size_t pending = ledger.pending().size();
   fmt::print("{}: {} invocations, {} done, {} to run\n", ledger.plan().suite().name,
              ledger.jobs().size(), ledger.jobs().size() - pending, pending);
-  std::fflush(stdout);
+  flush_output();
 }
 
 /// The settings that the suite names, and the other axes that it sweeps.
@@ -121,7 +122,7 @@ bool print_outcome(const Ledger& ledger, const SlurmQueue& queue) {
   for (const Invocation& invocation : finished) ++counts[invocation.status];
   fmt::print("{} completed, {} ran out of memory, {} timed out, {} crashed\n", counts[Status::ok],
              counts[Status::oom], counts[Status::timeout], counts[Status::crash]);
-  std::fflush(stdout);
+  flush_output();
 
   if (const auto mixed = mixed_facts(finished); !mixed.empty()) {
     fmt::print(stderr, "The results come from several builds or machines:\n  {}\n",

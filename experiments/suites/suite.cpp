@@ -4,14 +4,12 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <limits>
 #include <set>
 
 #include "experiments/configuration/limits.hpp"
 #include "experiments/installation/installation.hpp"
+#include "experiments/process/files.hpp"
 #include "experiments/runner/runner.hpp"
 #include "runtime/suggest.hpp"
 
@@ -193,21 +191,6 @@ const std::vector<Key>& suite_keys() {
   return keys;
 }
 
-std::string read_suite_text(const std::filesystem::path& file) {
-  std::ifstream stream{file, std::ios::binary};
-  std::string text(largest_suite_file.count + 1, '\0');
-  stream.read(text.data(), std::ssize(text));
-  if (stream.good()) {
-    throw InputError{fmt::format("{} is larger than a suite may be, {}", file.string(),
-                                 to_string(largest_suite_file))};
-  }
-  if (!stream.eof()) {
-    throw InputError{fmt::format("cannot read {}: {}", file.string(), std::strerror(errno))};
-  }
-  text.resize(stream.gcount());
-  return text;
-}
-
 toml::table parse_toml(const std::string& text, const std::filesystem::path& file) {
   try {
     return toml::parse(text, file.string());
@@ -220,7 +203,9 @@ toml::table parse_toml(const std::string& text, const std::filesystem::path& fil
 }  // namespace
 
 Suite read_suite(const std::filesystem::path& file, const std::filesystem::path& folder) {
-  Suite suite{.name = file.stem(), .text = read_suite_text(file), .heaps_place = file};
+  Suite suite{.name = file.stem(),
+              .text = read_input(file, largest_suite_file, "a suite"),
+              .heaps_place = file};
   suite.folder = canonical(folder.empty() ? absolute(file).parent_path() : folder);
   for_each_entry(
       parse_toml(suite.text, file),

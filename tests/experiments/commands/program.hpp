@@ -24,6 +24,13 @@ class ProgramTest : public testing::Test {
     return run_process({.command = command, .folder = folder_.path()});
   }
 
+  /// Shell commands, in which `gclab` is the built program.
+  ProcessResult shell(const std::string& commands) const {
+    return run_process(
+        {.command = {"bash", "-c", R"(gclab() { "$0" "$@"; }; )" + commands, GCLAB_PROGRAM},
+         .folder = folder_.path()});
+  }
+
   /// What `arguments --json` prints.
   std::vector<nlohmann::json> json_lines(const std::string& arguments, int exit_code = 0) const {
     const ProcessResult result = gclab(arguments + " --json");
