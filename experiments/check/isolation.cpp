@@ -14,6 +14,7 @@
 #include <sstream>
 
 #include "experiments/process/descriptor.hpp"
+#include "experiments/process/shortage.hpp"
 #include "experiments/verify/fault.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/heap.hpp"
@@ -51,9 +52,11 @@ Effort read_effort(std::istringstream text) {
     result.write(write_effort(body()));
     _exit(0);
   } catch (const InputError& error) {
+    exit_if_shortage(error);
     std::fputs(error.what(), stderr);
     _exit(refusal_exit_code);
   } catch (const std::exception& error) {
+    exit_if_shortage(error);
     report_fault({error.what()});
   } catch (...) {
     report_fault({"an unknown exception escaped"});
@@ -97,6 +100,8 @@ Verdict run_isolated(const std::function<Effort()>& body, Duration patience) {
   if (WIFSIGNALED(status)) {
     verdict.message += fmt::format("gclab: fault: crash: {}\n", strsignal(WTERMSIG(status)));
   } else if (WEXITSTATUS(status) == refusal_exit_code) {
+    // If such a case were only skipped, a check could pass without any of its stress tests.
+    if (const auto cause = shortage_reported_in(verdict.message)) throw InputError{*cause};
     verdict.kind = Verdict::Kind::refused;
   } else if (WEXITSTATUS(status) == 0 && !effort.empty()) {
     // After a report, ThreadSanitizer lets the case finish and changes only its exit code.

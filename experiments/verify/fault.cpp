@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "experiments/process/shell.hpp"
+#include "experiments/process/shortage.hpp"
 #include "runtime/stopped_world.hpp"
 
 namespace gclab {
@@ -34,6 +35,7 @@ struct Situation {
 } situation;
 
 constexpr std::array crash_signals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+std::array<struct sigaction, NSIG> former_actions;
 
 /// Without a stack of its own, the handler could not report that the thread's has overflowed.
 class SignalStack {
@@ -89,6 +91,7 @@ std::string stack_command() {
 }
 
 void report_crash(int signal, siginfo_t* details, void* /*context*/) {
+  exit_if_at_memory_limit();
   // The report allocates, which never returns if the crash was inside the allocator.
   alarm(10);
   std::string what = fmt::format("crash: {}", strsignal(signal));
@@ -152,14 +155,14 @@ FaultReporter::FaultReporter(std::string replay, Watch watch) : watchdog_(watch_
   struct sigaction action {};
   action.sa_sigaction = report_crash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int signal : crash_signals) sigaction(signal, &action, nullptr);
+  for (const int signal : crash_signals) sigaction(signal, &action, &former_actions.at(signal));
 #ifdef __SANITIZE_ADDRESS__
   __sanitizer_set_death_callback([] { report_fault({"AddressSanitizer's report is above"}); });
 #endif
 }
 
 FaultReporter::~FaultReporter() {
-  for (const int signal : crash_signals) std::signal(signal, SIG_DFL);
+  for (const int signal : crash_signals) sigaction(signal, &former_actions.at(signal), nullptr);
 }
 
 }  // namespace gclab
