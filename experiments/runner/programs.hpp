@@ -24,9 +24,10 @@ consteval bool require_workload() {
   return Workload<W>;
 }
 
-template <Workload W, Mutator M>
+/// W on the mutator M, for the runs that ask for the mutator `Wanted`.
+template <Workload W, Mutator M, class Wanted = M>
 void add_program(Registry& registry) {
-  registry.add_program(typeid(W), typeid(M),
+  registry.add_program(typeid(W), typeid(Wanted),
                        [](const Settings& parameters, int threads) -> std::unique_ptr<Program> {
                          return std::make_unique<ProgramFor<W, M>>(parameters, threads);
                        });
@@ -39,6 +40,13 @@ void add_collector(Registry& registry, TypeList<W...> /*workloads*/) {
     registry.add_collector(typeid(MutatorFor<C>), CollectorType::of<C>());
     (add_program<W, MutatorFor<C>>(registry), ...);
   }
+}
+
+/// The same, but every pair runs on the checked mutator, so that no workload is compiled for it.
+template <class C, class... W>
+void add_checked_collector(Registry& registry, TypeList<W...> /*workloads*/) {
+  add_collector<C>(registry, {});
+  (add_program<W, CheckedMutator, MutatorFor<C>>(registry), ...);
 }
 
 /// Adds the workload, for checked mode and in a pair with each of these collectors.
