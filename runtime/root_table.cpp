@@ -3,6 +3,8 @@
 #include <bit>
 #include <utility>
 
+#include "runtime/assert.hpp"
+
 namespace gclab {
 
 Slot& RootTable::add() {
@@ -10,6 +12,7 @@ Slot& RootTable::add() {
   if (with_room_.empty())
     with_room_.push_back(chunks_.emplace_back(std::make_unique<Chunk>()).get());
   Chunk& chunk = *with_room_.back();
+  invariant(chunk.free != 0, "a chunk with room has a free slot");
   Slot& slot = chunk.slots[std::countr_zero(chunk.free)];
   chunk.free &= chunk.free - 1;
   if (chunk.free == 0) with_room_.pop_back();
