@@ -67,9 +67,9 @@ rlim_t peak_address_space() {
   const int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
   std::ignore = read(file, status.data(), status.size() - 1);
   close(file);
-  constexpr std::string_view label = "VmPeak:";
-  const char* const line = std::strstr(status.data(), label.data());
-  return line == nullptr ? 0 : std::strtoull(line + label.size(), nullptr, 10) * 1024;
+  const char* const label = "VmPeak:";
+  const char* const line = std::strstr(status.data(), label);
+  return line == nullptr ? 0 : std::strtoull(line + std::strlen(label), nullptr, 10) * 1024;
 }
 
 [[noreturn]] void exit_for(std::string_view cause, std::span<const ResourceLimit> limits) {

@@ -19,9 +19,10 @@ class Streams : public ProgramTest {
 
 TEST_F(Streams, AMessageThatIsLostChangesNoExitCode) {
   write_file_atomically(file("fails.heap"), "new a\nexpect dead a\nexpect live a\n");
+  const std::string exhaust_heap = run + " --collector epsilon --heap 1M";
   for (const std::string errors : {" 2>/dev/full", " 2>&-"}) {
     EXPECT_EQ(shell("gclab rnu" + errors).exit_code, 2);
-    EXPECT_EQ(shell(run + " --collector epsilon --heap 1M" + errors).exit_code, 3);
+    EXPECT_EQ(shell(exhaust_heap + errors).exit_code, 3);
     EXPECT_EQ(shell("gclab play lessons/cycle.heap" + errors).exit_code, 0);  // It has a note.
     const ProcessResult played = shell("gclab play fails.heap" + errors);
     EXPECT_EQ(played.exit_code, 1);
