@@ -30,9 +30,13 @@ gclab_code_flags(compile_flags link_flags)
 add_compile_options(${compile_flags})
 add_link_options(${link_flags})
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${GCLAB_WERROR})
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  # Clang blames each caller of stable_sort for a deprecated function that libstdc++ 12 uses.
+# False warnings from inside libraries. GCC 12 gives none of them, so CI still has all three on.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # At each use of stable_sort, which in libstdc++ 12 calls a deprecated function.
   add_compile_options(-Wno-deprecated-declarations)
+elseif(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # In the `bigint` of fmt 9, depending on what is inlined.
+  add_compile_options(-Wno-array-bounds -Wno-stringop-overflow)
 endif()
 
 include(cmake/dependencies.cmake)
