@@ -23,7 +23,7 @@ void Collector::finish_cycle(StoppedWorld& world) { world.heap().cycles().finish
 Heap::Heap(CollectorType type, HeapConfig config)
     : type_(std::move(type)),
       config_(std::move(config)),
-      memory_(config_.size, config_.touch, config_.poison_free_memory),
+      memory_(config_.size, config_.touch, config_.poison_free_memory, config_.lowest_address),
       recorder_(config_.record_spans),
       executor_(config_.gc_threads, recorder_),
       collector_(type_.create(

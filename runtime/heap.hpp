@@ -63,6 +63,8 @@ struct HeapConfig {
   HeapObserver* observer = nullptr;
   /// How long an allocation waits for one finalizer, which may need a lock that the waiter holds.
   Duration finalizer_patience = std::chrono::seconds{2};
+  /// The heap starts here or above. A high one shows whether addresses are narrowed anywhere.
+  Address lowest_address;
 };
 
 /// Native tables that name heap objects through ReferenceProcessor::dictionary.

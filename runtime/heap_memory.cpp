@@ -33,10 +33,16 @@ bool reserve(Range range) {
   return false;
 }
 
-/// The lowest free range. Its first huge page keeps null out, and its last keeps ends addressable.
-Range reserve_low_range(Bytes size) {
-  size = std::min(size, addressable - huge_page * 2).round_down(small_page);
-  for (Address at{huge_page.count}; at + size < Address{addressable.count}; at += 64_MiB) {
+/// The first huge page of the address range keeps null out, and the last keeps ends addressable.
+Bytes mapped_size(Bytes size) {
+  return std::min(size, addressable - huge_page * 2).round_down(small_page);
+}
+
+/// The first free range from `lowest` up.
+Range reserve_low_range(Bytes size, Address lowest) {
+  size = mapped_size(size);
+  for (Address at = std::max(lowest.round_up(huge_page), Address{huge_page.count});
+       at <= HeapMemory::highest_start(size); at += 64_MiB) {
     if (reserve({at, at + size})) return {at, at + size};
   }
   throw InputError{fmt::format(
@@ -46,14 +52,23 @@ Range reserve_low_range(Bytes size) {
 
 }  // namespace
 
-HeapMemory::HeapMemory(Bytes size, bool touch, bool poison_free_memory)
+Address HeapMemory::highest_start(Bytes size) {
+  return Address{(addressable - huge_page - mapped_size(size)).count}.round_down(huge_page);
+}
+
+HeapMemory::HeapMemory(Bytes size, bool touch, bool poison_free_memory, Address lowest)
     : poisons_(poison_free_memory) {
   if (size < smallest || size > addressable) {
     throw InputError{fmt::format("a heap of {} is out of range; the nearest valid size is {}",
                                  to_string(size),
                                  to_string(std::clamp(size, smallest, addressable)))};
   }
-  whole_ = reserve_low_range(size);
+  if (lowest > highest_start(size)) {
+    throw InputError{fmt::format("a heap of {} cannot start at {}; the nearest valid address is {}",
+                                 to_string(size), to_exact_string(Bytes{lowest.offset}),
+                                 to_exact_string(Bytes{highest_start(size).offset}))};
+  }
+  whole_ = reserve_low_range(size, lowest);
   next_ = whole_.begin;
   madvise(whole_.begin.as(), whole_.size().count, MADV_HUGEPAGE);
   if (!touch) return;

@@ -13,8 +13,11 @@ class HeapMemory {
  public:
   static constexpr Bytes smallest = 1_MiB;
 
+  /// The highest address at which a heap of this size can start.
+  static Address highest_start(Bytes size);
+
   /// `touch` faults every page in now, so that no run pays for that. Throws InputError.
-  HeapMemory(Bytes size, bool touch, bool poison_free_memory);
+  HeapMemory(Bytes size, bool touch, bool poison_free_memory, Address lowest = {});
   ~HeapMemory();
   HeapMemory(const HeapMemory&) = delete;
   HeapMemory& operator=(const HeapMemory&) = delete;

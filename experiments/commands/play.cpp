@@ -40,6 +40,9 @@ class PlayCommand : public Command {
     add_value_flag(app, "--heap", read_heap, "Such as 64M or 1.5GiB")
         ->type_name("SIZE")
         ->default_str(to_exact_string(heap_));
+    const auto read_start = [this](const std::string& text) { start_ = {parse_size(text).count}; };
+    add_value_flag(app, "--heap-at", read_start, "The heap's lowest address, such as 4G")
+        ->type_name("ADDRESS");
     app.add_flag("--verify", verify_, "Check the heap before and after each collection");
     add_interleave_flag(app, interleaving_);
     add_log_flags(app, log_request_);
@@ -86,7 +89,8 @@ class PlayCommand : public Command {
                                        .gc_threads = flags_.gc_threads,
                                        .options = flags_.options,
                                        .record_spans = log_request_.trace.has_value(),
-                                       .interleaving = interleaving_},
+                                       .interleaving = interleaving_,
+                                       .lowest_address = start_},
                               .print = [](std::string_view text) { fmt::print("{}", text); },
                               .complain = print_after_output};
     if (verify_) verifier_.install(options.heap);
@@ -152,6 +156,7 @@ class PlayCommand : public Command {
   std::string file_ = "-";
   ConfigurationFlags flags_;
   Bytes heap_ = 256_MiB;
+  Address start_;
   bool verify_ = false;
   std::optional<std::uint64_t> interleaving_;
   LogRequest log_request_;
