@@ -113,7 +113,7 @@ void watch_for_hang(const std::stop_token& stop, Watch watch) {
     const bool is_watched = watch.mutators || situation.in_stop;
     stuck = is_watched && std::exchange(seen, progress) == progress ? stuck + tick : Duration{};
     if (stuck > watch.patience) {
-      report_fault({"hang: no progress in " + to_string(watch.patience)});
+      report_fault({fmt::format("{} in {}", hang_label, to_string(watch.patience))});
     }
   }
 }

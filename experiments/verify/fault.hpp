@@ -25,6 +25,8 @@ struct Fault {
 
 /// How a report's last line starts.
 inline constexpr std::string_view replay_label = "  replay  ";
+/// How the report of a hang starts.
+inline constexpr std::string_view hang_label = "hang: no progress";
 
 /// Tells reports where the program is, and counts as progress. `collecting` is given while the
 /// collector has control, so that a report can name its phase.

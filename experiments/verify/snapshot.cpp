@@ -7,13 +7,25 @@
 #include <unordered_set>
 #include <utility>
 
+#include "runtime/jvm/finalizers.hpp"
+
 namespace gclab {
+namespace {
+
+/// Null for any other object.
+FinalReference* as_final_reference(ObjectRef object) {
+  return object.type() == header_of<FinalReference>.type() ? object.as<FinalReference>() : nullptr;
+}
+
+}  // namespace
 
 class Snapshot::Comparison {
  public:
-  Comparison(const Snapshot& before, const HeapGraph& after)
+  Comparison(const Snapshot& before, const HeapGraph& after, const CollectionFacts& facts)
       : before_(before),
         after_(after),
+        keeps_soft_references_(!facts.cleared_soft_references),
+        owed_(before.weak_graph_.obligations(facts)),
         successors_(before.graph_.census().objects().size()),
         is_paired_(after.census().objects().size()) {}
 
@@ -23,7 +35,7 @@ class Snapshot::Comparison {
     if (!was) after_.fail("a slot was null before the collection", {}, &slot);
     if (!now) after_.fail("the collection cleared a reference to a live object", {}, &slot);
 
-    ObjectRef& successor = successors_[*before_.graph_.census().number_of(was)];
+    ObjectRef& successor = successors_[number_of(was)];
     if (successor == now) return;
     if (successor) {
       after_.fail(
@@ -44,9 +56,31 @@ class Snapshot::Comparison {
     pending_.push_back({was, now});
   }
 
-  void pair_weak(const Slot& slot, ObjectRef was) {
-    const bool may_be_cleared = was && !before_.graph_.is_strongly_reachable(was);
-    if (slot.get() || !may_be_cleared) pair(slot, was);
+  /// For a phantom reference or a weak handle, which outlast finalization.
+  void pair_phantom(const Slot& slot, ObjectRef was) {
+    if (slot.get() || (was && owed_.alive[number_of(was)])) pair(slot, was);
+  }
+
+  void pair_finalizable() {
+    std::vector<bool> is_found(before_.finalizable_.size());
+    for (const ObjectRef object : after_.census().objects()) {
+      FinalReference* record = as_final_reference(object);
+      if (record == nullptr || !after_.is_reachable(object)) continue;
+      const std::size_t index = std::size_t{record->verifier_tag} - 1;
+      if (index >= is_found.size()) continue;
+      is_found[index] = true;
+      const auto [was, was_selected] = before_.finalizable_[index];
+      const bool is_selected = !record->referent.get();
+      const Slot& slot = is_selected ? record->finalizable.raw() : record->referent;
+      pair(slot, was);
+      if (is_selected && !was_selected && owed_.reached[number_of(was)]) {
+        after_.fail("the collection selected a reachable object for finalization", slot.get());
+      }
+    }
+    if (const auto lost = std::ranges::find(is_found, false); lost != is_found.end()) {
+      report_fault({"the collection lost the record of an object that awaits finalization",
+                    before_.name_of_former(before_.finalizable_[lost - is_found.begin()].object)});
+    }
   }
 
   void close() {
@@ -59,6 +93,8 @@ class Snapshot::Comparison {
   struct Pair {
     ObjectRef was, now;
   };
+
+  std::uint32_t number_of(ObjectRef was) const { return *before_.graph_.census().number_of(was); }
 
   template <class T>
   const T& old(Address address) const {
@@ -74,8 +110,8 @@ class Snapshot::Comparison {
   void compare(Pair objects) {
     const auto [was, now] = objects;
     Bytes done{sizeof(Object)};
-    if (before_.is_registered_reference_[*before_.graph_.census().number_of(was)]) {
-      compare_reference(old<Reference>(was.address()), *now.as<Reference>());
+    if (before_.weak_graph_.is_registered(number_of(was))) {
+      compare_reference(objects);
       done = Address::of(&now.as<Reference>()->strength) - now.address();
     } else if (now.type() == header_of<ReferenceQueue>.type()) {
       return;
@@ -90,9 +126,34 @@ class Snapshot::Comparison {
     compare_payload(objects, done, now.size());
   }
 
-  void compare_reference(const Reference& was, const Reference& now) {
-    pair_weak(now.referent, was.referent.get());
-    if (now.referent.get()) pair(now.value, was.value.get());
+  void compare_reference(Pair references) {
+    const auto& was = old<Reference>(references.was.address());
+    const Reference& now = *references.now.as<Reference>();
+    if (was.strength == Strength::phantom) return pair_phantom(now.referent, was.referent.get());
+    if (now.referent.get()) {
+      pair(now.referent, was.referent.get());
+      pair(now.value, was.value.get());
+    } else if (const char* reason = why_it_must_stay(references.was)) {
+      after_.fail(fmt::format("the collection cleared a reference to {}, though {}",
+                              before_.name_of_former(was.referent.get()), reason),
+                  {}, &now.referent);
+    }
+  }
+
+  /// Null if the reference may be cleared.
+  const char* why_it_must_stay(ObjectRef reference) const {
+    const auto& was = old<Reference>(reference.address());
+    const ObjectRef referent = was.referent.get();
+    if (!referent) return nullptr;
+    if (before_.graph_.is_strongly_reachable(referent)) return "that is strongly reachable";
+    if (was.strength == Strength::soft && keeps_soft_references_) {
+      return "soft references were to be kept";
+    }
+    if (owed_.reached[number_of(referent)]) return "a soft reference or an ephemeron keeps that";
+    if (owed_.behind_finalizers[number_of(reference)]) {
+      return "only a finalizable object leads to the reference";
+    }
+    return nullptr;
   }
 
   void compare_payload(Pair objects, Bytes from, Bytes to) const {
@@ -110,6 +171,8 @@ class Snapshot::Comparison {
 
   const Snapshot& before_;
   const HeapGraph& after_;
+  bool keeps_soft_references_;
+  Obligations owed_;
   /// By number in the census before, and in the one after.
   std::vector<ObjectRef> successors_;
   std::vector<bool> is_paired_;
@@ -119,20 +182,15 @@ class Snapshot::Comparison {
 Snapshot::Snapshot(const StoppedWorld& world, const ObjectNamer& name_of,
                    ObjectNamer name_of_former)
     : graph_(world, name_of, std::move(name_of_former)),
+      weak_graph_(world, graph_),
       heap_(world.heap().memory().whole()),
       may_move_(world.heap().traits().moves),
-      bytes_(std::make_unique_for_overwrite<std::byte[]>(heap_.size().count)),
-      is_registered_reference_(graph_.census().objects().size()) {
-  const HeapCensus& census = graph_.census();
-  for (const ObjectRef object : census.objects()) {
+      bytes_(std::make_unique_for_overwrite<std::byte[]>(heap_.size().count)) {
+  tag_final_references();
+  for (const ObjectRef object : graph_.census().objects()) {
     if (!graph_.is_reachable(object)) continue;
     std::memcpy(copy_of(object.address()), object.address().as(), object.size().count);
     if (name_of) names_.emplace_hint(names_.end(), object, name_of(object));
-  }
-  for (const HeapGraph::Source& source : graph_.sources()) {
-    if (const ObjectRef reference = census.containing(Address::of(source.slot))) {
-      is_registered_reference_[*census.number_of(reference)] = true;
-    }
   }
   ReferenceProcessor& references = world.heap().references();
   for (RootTable* table : {&references.weak_handles(), &references.dictionary()}) {
@@ -144,6 +202,20 @@ Snapshot::Snapshot(const StoppedWorld& world, const ObjectNamer& name_of,
   }
 }
 
+void Snapshot::tag_final_references() {
+  for (const ObjectRef object : graph_.census().objects()) {
+    FinalReference* record = as_final_reference(object);
+    if (record == nullptr) continue;
+    record->verifier_tag = 0;
+    if (record->strength != Strength::final) continue;
+    const bool is_queued = graph_.is_strongly_reachable(object);
+    const ObjectRef awaiting = is_queued ? record->finalizable.raw().get() : record->referent.get();
+    if (!awaiting || !graph_.is_reachable(object)) continue;
+    finalizable_.push_back({awaiting, is_queued});
+    record->verifier_tag = static_cast<std::uint32_t>(finalizable_.size());
+  }
+}
+
 std::string Snapshot::name_of_former(ObjectRef object) const {
   if (!graph_.census().number_of(object) || !graph_.is_reachable(object)) return {};
   const auto named = names_.find(object);
@@ -152,11 +224,13 @@ std::string Snapshot::name_of_former(ObjectRef object) const {
                           object);
 }
 
-void Snapshot::compare_with(const HeapGraph& after) const {
-  Comparison comparison{*this, after};
+void Snapshot::compare_with(const HeapGraph& after, const CollectionFacts& facts) const {
+  Comparison comparison{*this, after, facts};
   for (const HeapGraph::Source& source : graph_.sources()) {
     if (source.kind) comparison.pair(*source.slot, source.target);
   }
+  comparison.close();
+  comparison.pair_finalizable();
   comparison.close();
   // The memory of a cleared handle may be gone.
   std::unordered_set<const Slot*> intact;
@@ -165,7 +239,7 @@ void Snapshot::compare_with(const HeapGraph& after) const {
   }
   const Slot cleared;
   for (const HeapGraph::Source& handle : weak_handles_) {
-    comparison.pair_weak(intact.contains(handle.slot) ? *handle.slot : cleared, handle.target);
+    comparison.pair_phantom(intact.contains(handle.slot) ? *handle.slot : cleared, handle.target);
   }
   comparison.close();
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -12,6 +13,10 @@ std::string name_collection(const StoppedWorld& world, std::uint64_t number) {
   constexpr std::array causes{"allocation failure", "explicit request", "collector's request"};
   return fmt::format("collection {} ({})", number,
                      causes[static_cast<std::size_t>(world.record().cause)]);
+}
+
+std::ptrdiff_t reference_phases(const StoppedWorld& world) {
+  return std::ranges::count(world.record().phases, "references", &Phase::name);
 }
 
 void check_invariants(const StoppedWorld& world, const HeapGraph& graph) {
@@ -86,6 +91,7 @@ void Verifier::before_collection(StoppedWorld& world) {
   enter_moment("in the check before " + collection);
   before_.emplace(world, name_of, name_at_last_stop());
   check_invariants(world, before_->graph());
+  reference_phases_before_ = reference_phases(world);
   enter_moment("in " + collection, &world);
 }
 
@@ -100,7 +106,11 @@ void Verifier::after_collection(StoppedWorld& world, CollectionKind done) {
 
   const HeapGraph after{world, name_of,
                         [this](ObjectRef object) { return before_->name_of_former(object); }};
-  before_->compare_with(after);
+  before_->compare_with(after,
+                        {.done = done,
+                         .cleared_soft_references = world.clears_soft_references(),
+                         .decided_twice = reference_phases(world) > reference_phases_before_ + 1});
+  count_work(after);
   check_invariants(world, after);
   if (done == CollectionKind::full) check_full_collection(world, after);
   before_.reset();
@@ -115,11 +125,18 @@ void Verifier::after_cycle_stop(StoppedWorld& world) {
       check(world, place.empty() ? fmt::format("after cycle {}", cycles.cycles_finished())
                                  : fmt::format("after a stop of cycle {}, which left it at '{}'",
                                                cycles.cycles_finished() + 1, place));
+  count_work(graph);
   names_at_last_stop_.clear();
   if (!name_of) return;
   for (const ObjectRef object : graph.census().objects()) {
     names_at_last_stop_.emplace_hint(names_at_last_stop_.end(), object, name_of(object));
   }
+}
+
+void Verifier::count_work(const HeapGraph& graph) {
+  // A stop, and a walk of an empty heap, take about as long as so many objects.
+  constexpr std::uint64_t work_of_stop = 1000;
+  work_ += work_of_stop + graph.census().objects().size();
 }
 
 ObjectNamer Verifier::name_at_last_stop() const {

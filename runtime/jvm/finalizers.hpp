@@ -24,6 +24,9 @@ enum class Finalization : std::uint8_t {
 using Finalizer = std::function<void(CheckedMutator&, Handle<Object, CheckedMutator>)>;
 
 struct FinalReference : Reference {
+  /// No root leads here, so the verifier numbers the object to know it again once it has moved.
+  /// This takes only what would be padding.
+  std::uint32_t verifier_tag;
   const Finalizer* method;
 };
 
