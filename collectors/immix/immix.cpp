@@ -35,6 +35,7 @@ Immix::Census Immix::collect_full(StoppedWorld& world) {
   live_ = Bytes{totals.marked};
   census.young_survivors = Bytes{totals.young};
   evacuated_bytes_ += totals.evacuated;
+  evacuation_failures_ += totals.evacuation_failures;
   sweep(world);
 
   const bool sliding_could_help = live_ + world.wanted() < space_.range().size() + live_ / 64;
@@ -117,7 +118,9 @@ void Immix::verify(const StoppedWorld& /*world*/) {
 }
 
 Counters Immix::counters() const {
-  return {{"evacuated_bytes", evacuated_bytes_}, {"compactions", compactions_}};
+  return {{"evacuated_bytes", evacuated_bytes_},
+          {"evacuation_failures", evacuation_failures_},
+          {"compactions", compactions_}};
 }
 
 }  // namespace gclab

@@ -65,6 +65,7 @@ class Immix : public ImmixCollector {
   double density_ = 1;
   Fragmentation fragmentation_ = Fragmentation::low;
   std::uint64_t evacuated_bytes_ = 0;
+  std::uint64_t evacuation_failures_ = 0;
   std::uint64_t compactions_ = 0;
 };
 

@@ -25,6 +25,8 @@ struct MarkingTotals {
   /// Of that, what had never been marked before, and what was moved.
   std::atomic<std::uint64_t> young{0};
   std::atomic<std::uint64_t> evacuated{0};
+  /// Times that a worker found no block left to move objects to.
+  std::atomic<std::uint64_t> evacuation_failures{0};
 };
 
 template <bool Evacuates, bool Concurrent = false>
@@ -105,7 +107,10 @@ class LineMarking {
     [[gnu::noinline]] void refill() {
       const std::optional<Range> block = marking_.space_.claim_for_evacuation();
       out_of_blocks_ = !block;
-      if (!block) return;
+      if (!block) {
+        ++marking_.totals_.evacuation_failures;
+        return;
+      }
       marking_.space_.memory().unpoison(*block);
       buffer_ = {block->begin, block->end};
     }

@@ -39,6 +39,13 @@ class CycleWithoutThreads : public testing::Test {
     ASSERT_EQ(heap.references().deliveries(), 0U);
   }
 
+  /// Takes out all that are in the queue.
+  int drain(Handle<ReferenceQueue, M> queue) {
+    int taken = 0;
+    while (poll_queue(mutator, queue)) ++taken;
+    return taken;
+  }
+
   Heap heap{CollectorType::of<ConcurrentMark>(), {.size = 8_MiB, .repeatable = true}};
   M mutator{heap};
 };
@@ -47,26 +54,38 @@ TEST_F(CycleWithoutThreads, IsTakenUpByAThreadThatWaitsOnAQueue) {
   const Root queue{mutator, make<ReferenceQueue>(mutator)};
   doom_references(queue);
   EXPECT_TRUE(remove_from_queue(mutator, queue));
+  EXPECT_EQ(drain(queue), many - 1);
 }
 
 TEST_F(CycleWithoutThreads, IsTakenUpByAThreadThatPollsAQueue) {
   const Root queue{mutator, make<ReferenceQueue>(mutator)};
   doom_references(queue);
-  int polls = 0;
-  while (!poll_queue(mutator, queue) && polls < many) ++polls;
-  EXPECT_LT(polls, many);
+  int taken = 0;
+  for (int polls = 0; polls < 2 * many; ++polls) taken += poll_queue(mutator, queue) ? 1 : 0;
+  EXPECT_EQ(taken, many);
 }
 
 TEST_F(CycleWithoutThreads, IsTakenUpByAThreadThatAwaitsFinalizers) {
-  Vm vm{mutator};
+  std::atomic<bool> is_busy{false};
   std::atomic<int> finalized{0};
+  Vm vm{mutator};
+  // An idle finalizer thread is a waiter too, and could take the cycle up in this thread's place.
+  const auto keep_busy = vm.finalizers().define([&](M& own, auto /*object*/) {
+    is_busy = true;
+    await(own, [&] { return heap.references().deliveries() == 2; });
+  });
+  vm.finalizers().attach(mutator, make_array<char>(mutator, 1), keep_busy);
+  mutator.collect();
+  await(mutator, [&] { return is_busy.load(); });
+
   const auto method = vm.finalizers().define([&](M& /*own*/, auto /*object*/) { ++finalized; });
   for (int i = 0; i < many; ++i) {
     vm.finalizers().attach(mutator, make_array<char>(mutator, 1), method);
   }
-  work_until([&] { return heap.references().backlog().selected != 0; });
+  work_until([&] { return heap.references().backlog().selected > 1; });
+  EXPECT_LT(vm.finalizers().pending(), std::uint64_t{many}) << "the cycle has work left";
   vm.finalizers().await_pending(mutator);
-  EXPECT_GT(finalized, 0);
+  EXPECT_EQ(finalized, many);
 }
 
 TEST_F(CycleWithoutThreads, SweepsTheStringTableOutsideItsStops) {

@@ -4,6 +4,8 @@
 
 #include <functional>
 #include <limits>
+#include <set>
+#include <string>
 
 #include "tests/collectors/every_collector.hpp"
 #include "tests/collectors/shapes.hpp"
@@ -211,25 +213,69 @@ COLLECTOR_TEST(AllocationWorksAgainOnceDataIsDroppedAfterOutOfMemory, one_and_se
   EXPECT_TRUE(live.is_intact());
 }
 
-COLLECTOR_TEST(NothingIsLostWhenAnEvacuationRunsOutOfRoom, one_and_several) {
-  if (!subject.traits().moves) GTEST_SKIP() << "it never evacuates";
-  TestHeap test{subject, scaled(4_MiB, 1_MiB), Checks::poison};
-  Lists live{test.mutator};
-  live.fill_heap();
-  const std::int64_t capacity = live.nodes();
+/// A heap in which all that is new survives, though the collections before said that little would.
+class Surprise {
+ public:
+  static constexpr Bytes size = scaled(4_MiB, 1_MiB);
 
-  // A full old generation, no recent survivors to warn of what comes, and then all survive.
-  live.shrink_to(capacity * 62 / 100);
-  test.mutator.collect();
-  test.mutator.collect();
-  const auto failures_before = test.counter("promotion_failures");
-  live.add(capacity * 28 / 100);
-  test.mutator.collect(CollectionKind::young);
-  if (failures_before) {
-    EXPECT_GT(test.counter("promotion_failures").value(), *failures_before);
+  explicit Surprise(const Subject& subject) : Surprise(subject, nodes_that_fit(subject)) {}
+
+  void add_percent_of_capacity(int percent) { live.add(capacity_ * percent / 100); }
+
+  /// `counter` must show that the collection ran out of room, if the collector is one that can.
+  void expect_nothing_lost(int percent, CollectionKind kind, const std::string& counter,
+                           bool can_run_out) {
+    const std::uint64_t failures_before = test.counter(counter).value_or(0);
+    add_percent_of_capacity(percent);
+    test.mutator.collect(kind);
+    EXPECT_EQ(test.counter(counter).value_or(0) > failures_before, can_run_out) << counter;
+    EXPECT_TRUE(live.is_intact());
+    test.expect_whole();
   }
-  EXPECT_TRUE(live.is_intact());
-  test.expect_whole();
+
+  TestHeap test;
+  Lists live;
+
+ private:
+  /// The heap is repeatable, or the clock would decide what a concurrent collector has learnt.
+  Surprise(const Subject& subject, std::int64_t capacity)
+      : test(
+            subject.type,
+            {.size = subject.recycling(size), .gc_threads = subject.gc_threads, .repeatable = true},
+            Checks::poison),
+        live(test.mutator),
+        capacity_(capacity) {}
+
+  static std::int64_t nodes_that_fit(const Subject& subject) {
+    TestHeap test{subject, size, Checks::none};
+    Lists live{test.mutator};
+    live.fill_heap();
+    return live.nodes();
+  }
+
+  std::int64_t capacity_;
+};
+
+COLLECTOR_TEST(NothingIsLostWhenPromotionRunsOutOfRoom, one_and_several) {
+  Surprise surprise{subject};
+  // A full old generation, and no recent survivors to warn of what comes.
+  surprise.add_percent_of_capacity(62);
+  for (int times = 0; times < 3; ++times) surprise.test.mutator.collect();
+  surprise.expect_nothing_lost(28, CollectionKind::young, "promotion_failures",
+                               subject.type.info.name.starts_with("generational"));
+}
+
+COLLECTOR_TEST(NothingIsLostWhenEvacuationRunsOutOfBlocks, one_and_several) {
+  Surprise surprise{subject};
+  // Half of the blocks get a survivor or two. They seem cheap to move, even once they fill up.
+  for (int survivor = 0; survivor < 64; ++survivor) {
+    surprise.live.add(1);
+    make_list(surprise.test.mutator, Surprise::size / 128 / size_of<Node>);
+  }
+  surprise.test.mutator.collect();
+  const std::set<std::string> evacuating_blocks{"immix", "sticky-immix", "concurrent-copy"};
+  surprise.expect_nothing_lost(58, CollectionKind::full, "evacuation_failures",
+                               evacuating_blocks.contains(subject.type.info.name));
 }
 
 }  // namespace
