@@ -1,8 +1,8 @@
 #pragma once
 
 // `gclab check`: numbered cases, each drawn from the seed and run in a process of its own, until
-// the time is up or one finds a fault. Most are heap scripts with an oracle's expectations, which
-// replay exactly and shrink. The rest are stress tests, with threads that really race.
+// enough have passed or one finds a fault. Most are heap scripts with an oracle's expectations,
+// which replay exactly and shrink. The rest are stress tests, with threads that really race.
 
 #include <cstdint>
 #include <filesystem>
@@ -19,6 +19,8 @@ inline constexpr int most_stress_threads = 1024;
 
 struct Tally {
   std::uint64_t scripts = 0, stress_tests = 0;
+  /// Of the scripts, those that build a Structure.
+  std::uint64_t structures = 0;
   /// Of both kinds.
   std::uint64_t interleaved = 0;
   /// Cases whose heap and options the collector refused.
@@ -32,10 +34,13 @@ struct Request {
   CollectorType collector;
   std::uint64_t seed = 1;
   Duration length = std::chrono::seconds{20};
-  /// Repeats this case for the whole time, if it is one that races.
+  /// So many cases, however long they take, in place of `length`.
+  std::optional<std::uint64_t> cases;
+  /// Repeats this case for the whole run, if it is one that races.
   std::optional<std::uint64_t> only_case;
 
-  /// Whatever of these is not given varies from case to case. Threads apply to stress tests.
+  /// Whatever of these is not given varies from case to case. Only stress tests have several
+  /// mutators, and only they and some structures several GC threads.
   Assignments options;
   std::optional<Bytes> heap;
   std::optional<int> threads, gc_threads;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 namespace gclab::check {
@@ -122,28 +123,32 @@ std::vector<Name> Oracle::finalizable(const std::function<bool(const Shadow&)>& 
 Oracle::Names Oracle::closure(Bound bound, std::vector<Name> from, const Keeps& keeps,
                               const std::vector<Name>& scanned) const {
   Names reached, visited;
-  std::vector<const Shadow*> references;
+  // Filed under their referents, since passes over all of them would be quadratic on a chain.
+  std::unordered_multimap<Name, const Shadow*> waiting;
+  const auto follow_if_kept = [&](const Shadow& reference) {
+    if (!keeps(reference, visited)) return false;
+    from.push_back(reference.origin.target);
+    if (reference.origin.value != 0) from.push_back(reference.origin.value);
+    return true;
+  };
   const auto visit = [&](Name name) {
-    if (!visited.insert(name).second) return;
+    if (!visited.insert(name)) return;
     from = std::move(from) + strong_edges(name, bound);
-    if (keeps && shadows_.at(name).origin.makes_reference())
-      references.push_back(&shadows_.at(name));
+    if (!keeps) return;
+    const auto [first, last] = waiting.equal_range(name);
+    for (auto waiter = first; waiter != last; ++waiter) follow_if_kept(*waiter->second);
+    const Shadow& shadow = shadows_.at(name);
+    if (shadow.origin.makes_reference() && !follow_if_kept(shadow)) {
+      waiting.emplace(shadow.origin.target, &shadow);
+    }
   };
   std::ranges::for_each(scanned, visit);
-  do {
-    while (!from.empty()) {
-      const Name name = from.back();
-      from.pop_back();
-      reached.insert(name);
-      visit(name);
-    }
-    std::erase_if(references, [&](const Shadow* reference) {
-      if (!keeps(*reference, visited)) return false;
-      from.push_back(reference->origin.target);
-      if (reference->origin.value != 0) from.push_back(reference->origin.value);
-      return true;
-    });
-  } while (!from.empty());
+  while (!from.empty()) {
+    const Name name = from.back();
+    from.pop_back();
+    reached.insert(name);
+    visit(name);
+  }
   return reached;
 }
 
@@ -182,10 +187,10 @@ Oracle::LowerBound Oracle::allow_for_collection(bool clear_soft) {
     return reference.origin.verb == Verb::ephemeron && reached.contains(reference.origin.target);
   };
   LowerBound bound{closure(Bound::lower, roots(), surely_keeps)};
-  bound.alive = closure(
-      Bound::lower,
-      std::vector<Name>{bound.reached.begin(), bound.reached.end()} +
-          finalizable([](const Shadow& shadow) { return shadow.finalized == Certainty::no; }));
+  bound.alive =
+      closure(Bound::lower, bound.reached.in_order() + finalizable([](const Shadow& shadow) {
+                              return shadow.finalized == Certainty::no;
+                            }));
 
   for (auto& [name, shadow] : shadows_) {
     const bool is_reached = bound.reached.contains(name);
@@ -232,7 +237,7 @@ void Oracle::collect_fully(const Names& surely_reached, bool clear_soft) {
       closure(Bound::upper, may_have_reached_queue_ ? sources + queued : sources, may_keep, queued);
 
   const auto clear_unless_in = [&](const Names& kept, bool after_finalization) {
-    for (const Name name : surely_reached) {
+    for (const Name name : surely_reached.in_order()) {
       Shadow& shadow = shadows_[name];
       if (shadow.origin.makes_reference() && !kept.contains(shadow.origin.target) &&
           outlasts_finalization(shadow.origin) == after_finalization) {
@@ -300,7 +305,7 @@ std::vector<std::string> Oracle::expectations() {
 
 std::vector<const Step*> Oracle::reachable() const {
   std::vector<const Step*> origins;
-  for (const Name name : closure(Bound::lower, roots()))
+  for (const Name name : closure(Bound::lower, roots()).in_order())
     origins.push_back(&shadows_.at(name).origin);
   return origins;
 }
@@ -309,7 +314,7 @@ bool Oracle::excuses_out_of_memory(const Step& step) {
   const Bytes request = size_of(step);
   if (!traits_.reclaims) return (allocated_ + request) * 2 > heap_;
   const Names surely_reached = allow_for_collection(true).reached;
-  for (const Name name : surely_reached) {
+  for (const Name name : surely_reached.in_order()) {
     // Every soft reference is cleared before out-of-memory.
     if (shadows_[name].origin.verb == Verb::soft) shadows_[name].cleared = Certainty::yes;
   }
@@ -318,7 +323,7 @@ bool Oracle::excuses_out_of_memory(const Step& step) {
 
   // An object that cannot move may spoil as much room as the request needs.
   Bytes needed = request;
-  for (const Name name : kept) {
+  for (const Name name : kept.in_order()) {
     needed += std::max(size_of(shadows_[name].origin), std::min(request, 32_KiB));
   }
   return needed * plenty > heap_;

@@ -14,6 +14,7 @@
 #include <tuple>
 #include <vector>
 
+#include "experiments/check/name_set.hpp"
 #include "experiments/check/step.hpp"
 #include "runtime/collector_info.hpp"
 
@@ -25,6 +26,9 @@ class Oracle {
   using Hold = std::tuple<Name, RootKind, Name>;
 
   Oracle(const Traits& traits, Bytes heap) : traits_(traits), heap_(heap) {}
+
+  /// At least what the step allocates, if it defines an object.
+  static Bytes size_of(const Step& step);
 
   /// Whether a program could take the step now.
   bool allows(const Step& step) const;
@@ -42,7 +46,7 @@ class Oracle {
  private:
   /// How far something has got that happens at most once.
   enum class Certainty : std::uint8_t { no, maybe, yes };
-  using Names = std::set<Name>;
+  using Names = NameSet;
 
   enum class Bound : std::uint8_t { lower, upper };
 
@@ -63,10 +67,10 @@ class Oracle {
     bool is_reclaimed = false;
   };
 
-  /// Says whether a reference, reached along with `reached`, keeps its referent or value alive.
+  /// Says whether a reference, reached along with `reached`, keeps its referent or value alive. Of
+  /// `reached` it may ask only about the referent.
   using Keeps = std::function<bool(const Shadow& reference, const Names& reached)>;
 
-  static Bytes size_of(const Step& step);
   std::vector<Name> strong_edges(Name name, Bound bound) const;
   std::vector<Name> roots() const;
   std::vector<Name> finalizable(const std::function<bool(const Shadow&)>& test) const;

@@ -7,14 +7,22 @@
 
 #include "experiments/check/generator.hpp"
 #include "experiments/check/oracle.hpp"
+#include "experiments/check/structure_generator.hpp"
 #include "experiments/play/play.hpp"
 #include "experiments/verify/verifier.hpp"
 
 namespace gclab::check {
 namespace {
 
-/// A hang takes its whole patience to show each time, so shrinking one has to give up early.
-constexpr std::chrono::seconds shrinking_time{30};
+/// Shrinking gives up after playing about so many lines, which is half a minute on an idle machine.
+/// No clock decides, so a busy one gives the same script.
+constexpr std::int64_t shrinking_budget = 10'000'000;
+/// Starting a process, and a heap in it.
+constexpr std::int64_t lines_for_a_start = 2'000;
+/// A hang takes its whole patience to show each time.
+constexpr std::int64_t lines_for_a_hang = shrinking_budget / 3;
+/// Taking steps out of a longer program would use up the budget, and gain next to nothing.
+constexpr std::size_t most_steps_to_shrink = 1'000;
 
 /// The interpreter starts its messages with "NAME:LINE: ".
 std::size_t line_blamed(const OutOfMemory& failure, const Stage& stage) {
@@ -42,7 +50,10 @@ Effort play_here(const Stage& stage, const Script& script) {
   std::size_t lines = script.lines.size();
   Effort effort;
   try {
-    session.execute(script.text());
+    for (const Script::Line& line : script.lines) {
+      note_progress();
+      session.execute(line.text);
+    }
     session.inspect([&](StoppedWorld& world) { verifier.check_now(world); });
   } catch (const OutOfMemory& failure) {
     lines = line_blamed(failure, stage);
@@ -70,10 +81,23 @@ Script script_of(const Stage& stage, const Steps& steps) {
 
 class Shrinker {
  public:
-  Shrinker(Stage stage, const Steps& program)
-      : stage_(std::move(stage)), steps_(script_of(stage_, program).steps()) {}
+  explicit Shrinker(Stage stage) : stage_(std::move(stage)) {}
 
-  Stage::Counterexample run() {
+  Stage::Counterexample run(const Structure& structure) {
+    const auto still_fails = [&](const Structure& simpler) { return fails(simpler.steps()); };
+    steps_ = shrink_structure(structure, still_fails).steps();
+    // Its heap was made to fit it, and a large one is slow to try.
+    bool may_halve = true;
+    while (may_halve && stage_.heap.size / 2 >= HeapMemory::smallest) {
+      may_halve = try_heap_with(&HeapConfig::size, stage_.heap.size / 2);
+    }
+    return run(steps_);
+  }
+
+  Stage::Counterexample run(const Steps& program) {
+    steps_ = script_of(stage_, program).steps();
+    try_heap_with(&HeapConfig::gc_threads, 1);
+    try_heap_with(&HeapConfig::lowest_address, {});
     remove_steps();
     if (stage_.heap.interleaving) {
       try_other_interleavings();
@@ -85,23 +109,35 @@ class Shrinker {
   }
 
  private:
+  bool fails(const Steps& steps) { return budget_ > 0 && fails(script_of(stage_, steps)); }
   bool fails(const Script& script) {
-    if (Clock::now() > deadline_) return false;
+    budget_ -= lines_for_a_start + std::ssize(script.lines);
     const Verdict verdict = play_isolated(stage_, script);
     if (verdict.kind != Verdict::Kind::fault) return false;
-    smallest_ = {script.text(), verdict.message, stage_.heap.interleaving};
+    if (verdict.message.find(hang_label) != std::string::npos) budget_ -= lines_for_a_hang;
+    smallest_ = {script.text(), verdict.message, stage_.heap};
     return true;
   }
 
+  /// Keeps the setting if the program still fails with it.
+  template <class T>
+  bool try_heap_with(T HeapConfig::*setting, std::type_identity_t<T> value) {
+    const T before = std::exchange(stage_.heap.*setting, value);
+    if (before == value || fails(steps_)) return true;
+    stage_.heap.*setting = before;
+    return false;
+  }
+
   void remove_steps() {
-    const auto still_fails = [&](const Steps& fewer) { return fails(script_of(stage_, fewer)); };
+    if (steps_.size() > most_steps_to_shrink) return;
+    const auto still_fails = [&](const Steps& fewer) { return fails(fewer); };
     steps_ = script_of(stage_, shrink_program(steps_, still_fails)).steps();
   }
 
   /// Says whether it still fails with its names in order.
   bool rename() {
     const Steps renamed = with_names_in_order(steps_);
-    if (!fails(script_of(stage_, renamed))) return false;
+    if (!fails(renamed)) return false;
     steps_ = renamed;
     return true;
   }
@@ -127,10 +163,13 @@ class Shrinker {
     seed = failing;
   }
 
-  /// Those that hold are only in the way.
+  /// Those that hold are only in the way. Most faults need none, so that is tried at any cost.
   void remove_expectations() {
     Script script = script_of(stage_, steps_);
-    for (std::size_t line = script.lines.size(); line-- > 0;) {
+    Script bare = script;
+    std::erase_if(bare.lines, [](const Script::Line& line) { return !line.step; });
+    if (fails(bare)) return;
+    for (std::size_t line = script.lines.size(); budget_ > 0 && line-- > 0;) {
       if (script.lines[line].step) continue;
       Script shorter = script;
       shorter.lines.erase(shorter.lines.begin() + static_cast<std::ptrdiff_t>(line));
@@ -140,7 +179,7 @@ class Shrinker {
 
   Stage stage_;
   Steps steps_;
-  const Clock::time_point deadline_ = Clock::now() + shrinking_time;
+  std::int64_t budget_ = shrinking_budget;
   Stage::Counterexample smallest_;
 };
 
@@ -151,7 +190,11 @@ Verdict Stage::play(const Steps& program) const {
 }
 
 Stage::Counterexample Stage::shrink(const Steps& program) const {
-  return Shrinker{*this, program}.run();
+  return Shrinker{*this}.run(program);
+}
+
+Stage::Counterexample Stage::shrink(const Structure& structure) const {
+  return Shrinker{*this}.run(structure);
 }
 
 }  // namespace gclab::check

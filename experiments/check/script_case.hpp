@@ -3,7 +3,7 @@
 #include <string>
 
 #include "experiments/check/isolation.hpp"
-#include "experiments/check/step.hpp"
+#include "experiments/check/structure.hpp"
 #include "runtime/heap.hpp"
 
 namespace gclab::check {
@@ -14,11 +14,12 @@ struct Stage {
 
   struct Counterexample {
     std::string script, report;
-    /// It may need another than the program did, or none.
-    std::optional<std::uint64_t> interleaving;
+    /// Without the interleaving, the GC threads or the high address, unless the fault needs them.
+    HeapConfig heap;
   };
-  /// For a program that fails.
+  /// For a program that fails. The script is empty if it does not fail again.
   Counterexample shrink(const Steps& program) const;
+  Counterexample shrink(const Structure& structure) const;
 
   const CollectorType& collector;
   HeapConfig heap;

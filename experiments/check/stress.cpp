@@ -42,8 +42,12 @@ Ref<RefArray<Object>, CheckedMutator> fill_heap(CheckedMutator& mutator, int per
 
 class Stress {
  public:
-  Stress(CheckedMutator& main, const StressPlan& plan)
-      : main_(main), plan_(plan), random_(plan.seed, 0), board_(main, plan.threads) {
+  Stress(CheckedMutator& main, const StressPlan& plan, const Verifier& verifier)
+      : main_(main),
+        plan_(plan),
+        verifier_(verifier),
+        random_(plan.seed, 0),
+        board_(main, plan.threads) {
     for (int number = 1; number <= plan.threads; ++number) {
       lanes_.emplace_back(main, board_,
                           Lane::Plan{number, plan.seed, plan.table_length, plan.largest_data});
@@ -73,8 +77,9 @@ class Stress {
           const SafeRegion region{mutator};
           all_started.arrive_and_wait();
         }
-        const Clock::time_point end = Clock::now() + plan_.time;
-        for (int step = 0; step < plan_.steps && Clock::now() < end; ++step) lane.step(mutator);
+        for (int step = 0; step < plan_.steps && verifier_.work() < plan_.most_work; ++step) {
+          lane.step(mutator);
+        }
         lane.check_everything(mutator);
       };
       threads.emplace_back(main_, fmt::format("lane-{}", threads.size() + 1), body);
@@ -123,6 +128,7 @@ class Stress {
 
   CheckedMutator& main_;
   const StressPlan& plan_;
+  const Verifier& verifier_;
   Random random_;
   Board board_;
   std::deque<Lane> lanes_;
@@ -144,7 +150,8 @@ StressPlan plan_stress(std::uint64_t round, std::uint64_t seed) {
   const auto one_of = [&]<class T>(std::initializer_list<T> choices) {
     return std::data(choices)[random.below(static_cast<int>(choices.size()))];
   };
-  StressPlan plan{.seed = seed, .threads = one_of({2, 3, 4, 8}), .steps = 20'000, .time = 150ms};
+  StressPlan plan{.seed = seed, .threads = one_of({2, 3, 4, 8}), .most_work = 500'000};
+  plan.steps = 40'000 / plan.threads;
   plan.heap.gc_threads = one_of({1, 2, 4});
   using enum StressPlan::Cycles;
   // Four, so that each meets each of the five kinds.
@@ -165,6 +172,11 @@ StressPlan plan_stress(std::uint64_t round, std::uint64_t seed) {
       plan.threads = 2;
       plan.steps = 2'000;
       plan.ballast = 12'000;
+      if (round % 20 == 11) {
+        plan.name = "parallel collections of many survivors";
+        plan.heap.size = 64_MiB;
+        plan.ballast = static_cast<std::uint32_t>(9_MiB / size_of<Cell>);
+      }
       break;
     case 3:
       plan.name = "a tight heap";
@@ -197,7 +209,7 @@ Effort run_stress(const CollectorType& collector, const StressPlan& plan) {
   CheckedMutator main{heap};
   Effort effort;
   try {
-    Stress{main, plan}.run(effort);
+    Stress{main, plan, verifier}.run(effort);
   } catch (const OutOfMemory& failure) {
     judge_out_of_memory(heap, failure);
     ++effort.times_out_of_memory;

@@ -18,9 +18,9 @@ struct StressPlan {
   HeapConfig heap;
   Cycles cycles = Cycles::on_threads;
   int threads = 2;
-  /// Each thread stops after its steps, or when the time is up.
+  /// Each thread stops after its steps, or once the verifier has done so much (Verifier::work).
   int steps = 0;
-  Duration time{};
+  std::uint64_t most_work = 0;
   std::uint32_t table_length = 64;
   Bytes largest_data = 4_KiB;
   /// Cells in a dense graph, to make collections long enough to go parallel.

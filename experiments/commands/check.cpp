@@ -20,16 +20,19 @@ class CheckCommand : public Command {
     constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max();
     flags_.add_collector(app);
     add_integer_flag(app, "--seconds", seconds_, 1, 1'000'000, "How long to look for a fault");
+    add_optional(app, "--cases", request_.cases, most,
+                 "How many cases to run, in place of --seconds");
+    app.get_option("--cases")->excludes("--seconds");
     add_integer_flag(app, "--seed", request_.seed, 0, most, "Seed of all the cases");
     add_optional(app, "--case", request_.only_case, most, "Run only this case");
     add_optional(app, "--threads", request_.threads, check::most_stress_threads,
                  "Mutator threads of the stress tests; 2 to 256 if not given");
     flags_.add_collector_options(app);
     gc_threads_flag_ = app.get_option("--gc-threads")
-                           ->description("GC threads of the stress tests; 1 to 4 if not given")
+                           ->description("GC threads of the parallel cases; 1 to 4 if not given")
                            ->default_str("");
     const auto read_heap = [this](const std::string& text) { request_.heap = parse_heap(text); };
-    add_value_flag(app, "--heap", read_heap, "1M to 32M if not given")->type_name("SIZE");
+    add_value_flag(app, "--heap", read_heap, "1M to 256M if not given")->type_name("SIZE");
     app.add_option("--out", request_.folder, "Where to write a failing script; here by default")
         ->type_name("DIR");
   }
@@ -77,6 +80,7 @@ class CheckCommand : public Command {
       if (count != 0) fmt::print("{:>12}  {}\n", count, what);
     };
     row(tally.scripts, "heap scripts");
+    row(tally.structures, "of these deep, wide or heavy structures");
     row(tally.stress_tests, fmt::format("stress tests, of up to {} threads", tally.most_threads));
     row(tally.interleaved, "of these cases interleaved");
     row(tally.effort.steps, "operations");
