@@ -34,7 +34,7 @@ TEST_F(OwnProject, ItsCollectorsAndWorkloadsMeetEachOtherAndTheBuiltInOnesInASui
     set = {chains = {lists = 1000, ops = 50000}, splay = {size = 200, ops = 5000}})");
   run("cmake -S lab -B build -DCMAKE_PREFIX_PATH=" + build_folder + "; cmake --build build");
   EXPECT_THAT(run("grep CXX_FLAGS build/CMakeFiles/lab.dir/flags.make"), HasSubstr("-O2"));
-  run("build/lab bench suite.toml --out out; build/lab check --collector halves --seconds 2");
+  run("build/lab bench suite.toml --out out; build/lab check --collector halves --cases 80");
   EXPECT_EQ(run("grep -c ,ok, out/results.csv"), "4\n");
   EXPECT_THAT(read_file(file("out/index.html")), HasSubstr("halves"));
 }

@@ -12,7 +12,7 @@ class EveryCollector : public testing::TestWithParam<CollectorType> {
  protected:
   Tally pass(std::uint64_t number) const {
     const Result result = check_collector(
-        {.collector = GetParam(), .length = {}, .only_case = number, .folder = folder_.path()});
+        {.collector = GetParam(), .cases = 1, .only_case = number, .folder = folder_.path()});
     EXPECT_FALSE(result.failure) << result.failure->report;
     return result.tally;
   }
@@ -22,6 +22,12 @@ class EveryCollector : public testing::TestWithParam<CollectorType> {
 
 TEST_P(EveryCollector, PassesTheFirstScripts) {
   for (std::uint64_t number = 1; number <= 15; ++number) EXPECT_EQ(pass(number).scripts, 1);
+}
+
+TEST_P(EveryCollector, PassesStructuresOfEveryScale) {
+  for (const std::uint64_t number : {18, 19, 20, 28, 29, 30, 38, 39, 50}) {
+    EXPECT_EQ(pass(number).structures, 1);
+  }
 }
 
 TEST_P(EveryCollector, PassesARaceAndATightHeap) {
@@ -43,6 +49,7 @@ TEST(Interleavings, ReachEveryStageOfACycle) {
   Effort effort;
   for (std::uint64_t number = 1; number < 40; ++number) {
     const Result result = check_collector({.collector = CollectorType::of<ConcurrentCopy>(),
+                                           .cases = 1,
                                            .only_case = number,
                                            .folder = folder.path()});
     ASSERT_FALSE(result.failure) << result.failure->report;
@@ -61,6 +68,27 @@ TEST_F(CheckProgram, SaysWhatItExercised) {
   const ProcessResult result = gclab("check --collector mark-copy --case 3");
   EXPECT_EQ(result.exit_code, 0) << result.errors;
   EXPECT_THAT(result.output, testing::ContainsRegex("mark-copy: no fault.*collections verified"));
+}
+
+TEST_F(CheckProgram, RunsAFixedNumberOfCases) {
+  const ProcessResult result = gclab("check --collector mark-compact --cases 41");
+  EXPECT_EQ(result.exit_code, 0) << result.errors;
+  EXPECT_THAT(result.output, testing::ContainsRegex(" 40  heap scripts\n.* 1  stress tests"));
+}
+
+TEST_F(CheckProgram, RefusesCasesTogetherWithSeconds) {
+  const ProcessResult result = gclab("check --cases 5 --seconds 5");
+  EXPECT_EQ(result.exit_code, 2);
+  EXPECT_THAT(result.errors,
+              testing::AllOf(testing::HasSubstr("--cases"), testing::HasSubstr("--seconds")));
+}
+
+TEST_F(CheckProgram, PlayPlacesTheHeapAsHighAsItFitsAndNoHigher) {
+  const ProcessResult highest = gclab("play cycle --heap 8M --heap-at 32758M --verify");
+  EXPECT_EQ(highest.exit_code, 0) << highest.errors;
+  const ProcessResult beyond = gclab("play cycle --heap 8M --heap-at 32G");
+  EXPECT_EQ(beyond.exit_code, 2);
+  EXPECT_THAT(beyond.errors, testing::HasSubstr("nearest valid address is 32758M"));
 }
 
 TEST_F(CheckProgram, RefusesOptionsThatFitNoHeap) {

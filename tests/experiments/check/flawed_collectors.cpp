@@ -43,6 +43,26 @@ class Hidden {
   return depth < 0 ? 0 : recurse(frame + 1) + frame;
 }
 
+/// Now and then reaches an object without telling the observer, as a trace might that takes a short
+/// cut along a list.
+class ForgetfulTracer : public StoppedTracer {
+ public:
+  explicit ForgetfulTracer(StoppedTracer& trace) : trace_(trace) {}
+
+  void reach(std::span<Slot> slots) override { trace_.reach(slots); }
+  void close() override { trace_.close(); }
+  void close_observed(const Observer& on_reached) override {
+    trace_.close_observed([&](ObjectRef object) {
+      if (++observed_ % 16 != 0) on_reached(object);
+    });
+  }
+  ObjectRef survivor(ObjectRef object) const override { return trace_.survivor(object); }
+
+ private:
+  StoppedTracer& trace_;
+  int observed_ = 0;
+};
+
 class Semispace : public Collector {
  public:
   static CollectorInfo info() { return {.name = "semispace", .traits = {.moves = true}}; }
@@ -97,6 +117,9 @@ class Semispace : public Collector {
     explicit Visitor(Semispace& collector) : collector_(collector) {}
 
     bool ignores(ObjectRef target) const {
+      if (planted == Flaw::reference_taken_as_signed) {
+        if (static_cast<std::int32_t>(target.bits()) <= 0) return true;
+      }
       return !collector_.from_space_.contains(target.address());
     }
     static void prefetch(ObjectRef /*target*/) {}
@@ -113,10 +136,11 @@ class Semispace : public Collector {
       }
       if (Shared) delicate_point();
       const Bytes size = target.size(header.layout());
-      const Bytes copied = planted == Flaw::short_copy && size > 1_KiB ? size - 8_B : size;
+      const Bytes copied = copies_too_little(size) ? size - 8_B : size;
       const Address to = collector_.space_.claim(size, size)->begin;
       const ObjectRef copy = copy_and_forward<Shared>(target, header, copied, to, 0);
-      slot.set(copy);
+      const Address cut{static_cast<std::uint32_t>(to.offset)};
+      slot.set(planted == Flaw::address_cut_to_32_bits ? ObjectRef::at(cut) : copy);
       if (planted == Flaw::skipped_last_element && header.layout().element_size != 0) {
         copy.for_each_slot_run(header.layout(), [&](std::span<Slot> elements) {
           if (!elements.empty()) skipped_.insert(&elements.back());
@@ -126,6 +150,11 @@ class Semispace : public Collector {
     }
 
    private:
+    bool copies_too_little(Bytes size) const {
+      if (planted == Flaw::short_copy) return size > 1_KiB;
+      return planted == Flaw::copy_short_after_8_mib && collector_.space_.used().size() > 8_MiB;
+    }
+
     Semispace& collector_;
     std::set<const Slot*> skipped_;
   };
@@ -142,7 +171,9 @@ class Semispace : public Collector {
     space_.reset(to_space, to_space.begin);
     Trace trace{heap.executor(), *this};
     trace.reach(kept);
-    world.trace_from_roots(trace);
+    ForgetfulTracer forgetful{trace};
+    planted == Flaw::unseen_by_observer ? world.trace_from_roots(forgetful)
+                                        : world.trace_from_roots(trace);
 
     world.phase("release");
     if (planted == Flaw::crash && heap.collections() == 2) std::raise(SIGSEGV);

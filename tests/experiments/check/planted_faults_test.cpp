@@ -19,14 +19,12 @@ using testing::HasSubstr;
 
 class PlantedFault : public testing::Test {
  protected:
-  /// What the default run finds. Its length is judged in cases, so that a busy machine changes
+  /// What the default run finds. Its length is given in cases, so that a busy machine changes
   /// nothing: 20 seconds on an idle one are well over a thousand.
-  Failure find(Flaw flaw) const {
-    const Result result = check_collector({.collector = collector_with(flaw),
-                                           .length = std::chrono::minutes{3},
-                                           .folder = folder_.path()});
+  Failure find(Flaw flaw, std::uint64_t seed = 1) const {
+    const Result result = check_collector(
+        {.collector = collector_with(flaw), .seed = seed, .cases = 1000, .folder = folder_.path()});
     Failure failure = result.failure.value_or(Failure{.report = "no fault"});
-    EXPECT_LE(failure.case_number, 1000);
     RecordProperty("report", failure.report);
     return failure;
   }
@@ -41,6 +39,13 @@ class PlantedFault : public testing::Test {
   }
 
   static std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+  /// The word that follows `flag` in the command that replays the failure.
+  static std::string value_of(const std::string& flag, const Failure& failure) {
+    const std::string rest =
+        failure.report.substr(failure.report.rfind(flag + ' ') + flag.size() + 1);
+    return rest.substr(0, rest.find(' '));
+  }
 
   /// Plays the file that `options` names, as `gclab play --verify` would.
   static Verdict replay(Flaw flaw, play::PlayOptions options) {
@@ -60,9 +65,9 @@ class PlantedFault : public testing::Test {
 };
 
 TEST_F(PlantedFault, TheSemispaceCollectorPassesWithoutOne) {
-  for (const std::uint64_t number : {1, 2, 3, 4, 5, 40, 80}) {
+  for (const std::uint64_t number : {1, 2, 3, 4, 5, 8, 9, 10, 30, 40, 80}) {
     const Result result = check_collector({.collector = collector_with(Flaw::none),
-                                           .length = {},
+                                           .cases = 1,
                                            .only_case = number,
                                            .folder = folder_.path()});
     EXPECT_FALSE(result.failure) << result.failure->report;
@@ -104,8 +109,9 @@ TEST_F(PlantedFault, TheSameSeedGivesTheSameReport) {
 }
 
 TEST_F(PlantedFault, AScriptThatCannotBeSavedIsStillShown) {
-  const Result result = check_collector(
-      {.collector = collector_with(Flaw::garbage_kept), .folder = folder_.path() / "absent"});
+  const Result result = check_collector({.collector = collector_with(Flaw::garbage_kept),
+                                         .cases = 1000,
+                                         .folder = folder_.path() / "absent"});
   ASSERT_TRUE(result.failure);
   EXPECT_THAT(result.failure->report,
               AllOf(HasSubstr("save the script"), HasSubstr("script  new a")));
@@ -139,6 +145,39 @@ TEST_F(PlantedFault, ObjectCopiedTwiceByRacingWorkers) {
   EXPECT_THAT(find(Flaw::copied_twice).report,
               AllOf(HasSubstr("copied twice"), ContainsRegex("slot .*which holds Cell@"),
                     ContainsRegex("gclab check .* --case [0-9]+ ")));
+}
+
+TEST_F(PlantedFault, AnObjectReachedUnseenByTheReferenceProcessorIsFoundEarlyAndShrinks) {
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    const Failure failure = find(Flaw::unseen_by_observer, seed);
+    EXPECT_THAT(failure.report, HasSubstr("the collection cleared a reference")) << seed;
+    EXPECT_LE(failure.case_number, 200) << seed;
+    EXPECT_LE(std::ranges::count(failure.script, '\n'), 120) << seed;
+  }
+}
+
+TEST_F(PlantedFault, CopiesThatGoWrongAfter8MiB) {
+  const Failure failure = find(Flaw::copy_short_after_8_mib);
+  EXPECT_THAT(failure.report, AllOf(HasSubstr("payload"), ContainsRegex("bytes=[0-9]+M")));
+  EXPECT_LE(std::ranges::count(failure.script, '\n'), 10);
+}
+
+TEST_F(PlantedFault, AddressCutTo32BitsReplaysOnlyInAHighHeap) {
+  const Failure failure = find(Flaw::address_cut_to_32_bits);
+  ASSERT_THAT(failure.report, AllOf(HasSubstr("dangles"), HasSubstr("--heap-at ")));
+  play::PlayOptions options{.name = value_of("gclab play", failure),
+                            .heap = {.size = parse_size(value_of("--heap", failure))}};
+  EXPECT_EQ(replay(Flaw::address_cut_to_32_bits, options).kind, Verdict::Kind::passed);
+  options.heap.lowest_address = {parse_size(value_of("--heap-at", failure)).count};
+  EXPECT_EQ(first_line(replay(Flaw::address_cut_to_32_bits, options).message),
+            first_line(failure.report));
+}
+
+TEST_F(PlantedFault, ReferenceTakenAsSigned) {
+  const Failure failure = find(Flaw::reference_taken_as_signed);
+  ASSERT_THAT(failure.report, AllOf(HasSubstr("dangles"), HasSubstr("--heap-at ")));
+  EXPECT_GE(parse_size(value_of("--heap-at", failure)) + parse_size(value_of("--heap", failure)),
+            16_GiB);
 }
 
 TEST_F(PlantedFault, GarbageKept) {
@@ -208,14 +247,11 @@ TEST_F(PlantedFault, UnprotectedWeakReadShrinksAndNamesItsSlotAndReplays) {
   EXPECT_THAT(source, ContainsRegex("referent|value"));
   EXPECT_THAT(failure.report, ContainsRegex("(slot|chain) [^\n]* " + slot));
 
-  const auto after = [&](const std::string& flag) {
-    const std::string rest = failure.report.substr(failure.report.rfind(flag) + flag.size() + 1);
-    return rest.substr(0, rest.find(' '));
-  };
-  const Verdict verdict = replay(Flaw::unprotected_weak_read,
-                                 {.name = after("gclab play"),
-                                  .heap = {.size = parse_size(after("--heap")),
-                                           .interleaving = std::stoull(after("--interleave"))}});
+  const Verdict verdict =
+      replay(Flaw::unprotected_weak_read,
+             {.name = value_of("gclab play", failure),
+              .heap = {.size = parse_size(value_of("--heap", failure)),
+                       .interleaving = std::stoull(value_of("--interleave", failure))}});
   EXPECT_EQ(first_line(verdict.message), first_line(failure.report));
 }
 
@@ -247,6 +283,7 @@ TEST_F(PlantedFault, StackOverflowIsReportedAsAnyCrash) {
 TEST_F(PlantedFault, HangNamesItsPhase) {
   // A stress test, because shrinking would wait for the hang many times over.
   const Result result = check_collector({.collector = collector_with(Flaw::hang),
+                                         .cases = 1,
                                          .only_case = 40,
                                          .patience = std::chrono::seconds{1}});
   ASSERT_TRUE(result.failure);
