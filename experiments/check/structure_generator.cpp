@@ -62,7 +62,7 @@ class Architect {
 
   std::uint32_t any_length() {
     const int exponent = scale_ == Scale::small  ? 3 + random_.below(6)
-                         : scale_ == Scale::vast ? 9 + random_.below(6)
+                         : scale_ == Scale::vast ? 9 + random_.below(7)
                                                  : 1 + random_.below(11);
     const int power = 1 << exponent;
     return one_in(4) ? power / 2 + 1 + random_.below(power) : power - 1 + random_.below(3);

@@ -10,7 +10,7 @@ namespace gclab::check {
 /// Lengths lie on, beside or between the powers of two, where buffers and queues end.
 enum class Scale : std::uint8_t {
   small,  ///< Lengths round 8 to 256.
-  vast,   ///< Lengths round 512 to 16,384.
+  vast,   ///< Lengths round 512 to 32,768.
   heavy   ///< Over 8 MiB survive.
 };
 

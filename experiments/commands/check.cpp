@@ -32,7 +32,7 @@ class CheckCommand : public Command {
                            ->description("GC threads of the parallel cases; 1 to 4 if not given")
                            ->default_str("");
     const auto read_heap = [this](const std::string& text) { request_.heap = parse_heap(text); };
-    add_value_flag(app, "--heap", read_heap, "1M to 256M if not given")->type_name("SIZE");
+    add_value_flag(app, "--heap", read_heap, "1M to 512M if not given")->type_name("SIZE");
     app.add_option("--out", request_.folder, "Where to write a failing script; here by default")
         ->type_name("DIR");
   }

@@ -203,11 +203,12 @@ Snapshot::Snapshot(const StoppedWorld& world, const ObjectNamer& name_of,
 }
 
 void Snapshot::tag_final_references() {
+  constexpr std::size_t most_tags = (std::size_t{1} << FinalReference::tag_width) - 1;
   for (const ObjectRef object : graph_.census().objects()) {
     FinalReference* record = as_final_reference(object);
     if (record == nullptr) continue;
     record->verifier_tag = 0;
-    if (record->strength != Strength::final) continue;
+    if (record->strength != Strength::final || finalizable_.size() == most_tags) continue;
     const bool is_queued = graph_.is_strongly_reachable(object);
     const ObjectRef awaiting = is_queued ? record->finalizable.raw().get() : record->referent.get();
     if (!awaiting || !graph_.is_reachable(object)) continue;

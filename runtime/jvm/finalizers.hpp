@@ -24,11 +24,13 @@ enum class Finalization : std::uint8_t {
 using Finalizer = std::function<void(CheckedMutator&, Handle<Object, CheckedMutator>)>;
 
 struct FinalReference : Reference {
+  static constexpr int tag_width = 24;
+
   /// No root leads here, so the verifier numbers the object to know it again once it has moved.
-  /// This takes only what would be padding.
-  std::uint32_t verifier_tag;
+  std::uint32_t verifier_tag : tag_width;
   const Finalizer* method;
 };
+static_assert(size_of<FinalReference> == size_of<Reference> + 8_B, "the tag takes only padding");
 
 class Finalizers {
  public:

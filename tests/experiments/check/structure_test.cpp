@@ -35,14 +35,14 @@ TEST(Structures, HaveEveryLinkFormAndOrder) {
   EXPECT_EQ(forms.size(), (static_cast<std::size_t>(Structure::Form::nest) + 1) * 3);
 }
 
-TEST(Structures, LengthsStraddleEveryPowerOfTwoUpTo16384) {
+TEST(Structures, LengthsStraddleEveryPowerOfTwoUpTo32768) {
   std::set<std::uint32_t> lengths;
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     for (const Scale scale : {Scale::small, Scale::vast}) {
       lengths.insert(generate_structure(seed, scale).length);
     }
   }
-  for (std::uint32_t power = 8; power <= 16'384; power *= 2) {
+  for (std::uint32_t power = 8; power <= 32'768; power *= 2) {
     EXPECT_THAT(lengths, testing::IsSupersetOf({power - 1, power, power + 1}));
   }
 }
