@@ -6,6 +6,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "collectors/generational/generational.hpp"
 #include "experiments/check/check.hpp"
 #include "experiments/play/play.hpp"
@@ -33,7 +35,7 @@ struct Saboteur : Verifier {
 /// Plays `building`, whose lines end at semicolons, and then `ending` with the damage. Returns the
 /// report, or "no fault".
 std::string report_on(std::string building, const std::string& ending, const Damage& damage = {}) {
-  std::ranges::replace(building, ';', '\n');
+  std::replace(building.begin(), building.end(), ';', '\n');
   const auto body = [&] {
     Saboteur saboteur;
     play::PlayOptions options{.heap = {.size = 4_MiB}};
