@@ -57,7 +57,7 @@ TEST(Interleavings, ReachEveryStageOfACycle) {
   }
   EXPECT_GT(effort.counters["failed_seals"], 0);
   for (const char* stage : {"select", "mark > closing", "try_to_seal", "clear_unreached",
-                            "finalizable > closing", "deliver", "sweep"}) {
+                            "finalizable > keep_chains > closing", "deliver", "sweep"}) {
     EXPECT_THAT(effort.places, testing::Contains(testing::Key(testing::HasSubstr(stage))));
   }
 }

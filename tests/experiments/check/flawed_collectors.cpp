@@ -53,7 +53,7 @@ class ForgetfulTracer : public StoppedTracer {
   void close() override { trace_.close(); }
   void close_observed(const Observer& on_reached) override {
     trace_.close_observed([&](ObjectRef object) {
-      if (++observed_ % 16 != 0) on_reached(object);
+      if (++observed_ % 8 != 0) on_reached(object);
     });
   }
   ObjectRef survivor(ObjectRef object) const override { return trace_.survivor(object); }

@@ -152,7 +152,7 @@ TEST_F(PlantedFault, AnObjectReachedUnseenByTheReferenceProcessorIsFoundEarlyAnd
     const Failure failure = find(Flaw::unseen_by_observer, seed);
     EXPECT_THAT(failure.report, HasSubstr("the collection cleared a reference")) << seed;
     EXPECT_LE(failure.case_number, 200) << seed;
-    EXPECT_LE(std::ranges::count(failure.script, '\n'), 120) << seed;
+    EXPECT_LE(std::ranges::count(failure.script, '\n'), 60) << seed;
   }
 }
 
