@@ -77,9 +77,7 @@ class Stress {
           const SafeRegion region{mutator};
           all_started.arrive_and_wait();
         }
-        for (int step = 0; step < plan_.steps && verifier_.work() < plan_.most_work; ++step) {
-          lane.step(mutator);
-        }
+        for (int step = 0; step < plan_.steps && !has_done_enough(lane); ++step) lane.step(mutator);
         lane.check_everything(mutator);
       };
       threads.emplace_back(main_, fmt::format("lane-{}", threads.size() + 1), body);
@@ -90,6 +88,13 @@ class Stress {
       judge_out_of_memory(main_.heap(), failure);
     } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the heap has the cause
     }
+  }
+
+  bool has_done_enough(const Lane& lane) const {
+    // Each time costs a walk of the heap, even on a collector that never collects.
+    constexpr std::uint64_t most_times_out_of_memory = 50;
+    return verifier_.work() >= plan_.most_work ||
+           lane.times_out_of_memory() >= most_times_out_of_memory;
   }
 
   /// Most cells have several references to them, so that workers meet. Each round makes an old
