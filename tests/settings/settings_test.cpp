@@ -104,7 +104,7 @@ TEST(Suggestions, SeeThroughTyposAndAbbreviations) {
 }
 
 TEST(OutOfMemoryMessage, SaysWhatWasAskedAndWhatWasLive) {
-  EXPECT_THAT(OutOfMemory("the heap is full", 24_B, 15_MiB, 16_MiB).what(),
+  EXPECT_THAT(OutOfMemory("the heap is full", 24_B, 15_MiB, 16_MiB, "15 MiB live").what(),
               AllOf(HasSubstr("the heap is full"), HasSubstr("asked for 24 B"),
                     HasSubstr("15 MiB live"), HasSubstr("heap of 16 MiB")));
 }

@@ -22,7 +22,8 @@ inline Invocation tracing(std::string collector, Duration wall, std::string work
     timeline.collections.push_back(
         {.pause = timeline.pauses.size(), .phases = {{"mark", start, 1ms}}});
     timeline.pauses.push_back({start, 2ms, 10us});
-    timeline.occupancy.insert(timeline.occupancy.end(), {{start, 60_MiB}, {start + 2ms, 20_MiB}});
+    timeline.occupancy.push_back({start, 60_MiB});
+    timeline.occupancy.push_back({start + 2ms, 20_MiB});
   }
   return run;
 }
