@@ -20,7 +20,7 @@ using testing::HasSubstr;
 class PlantedFault : public testing::Test {
  protected:
   /// What the default run finds. Its length is given in cases, so that a busy machine changes
-  /// nothing: 20 seconds on an idle one are well over a thousand.
+  /// nothing: 20 seconds on an idle one are about a thousand.
   Failure find(Flaw flaw, std::uint64_t seed = 1) const {
     const Result result = check_collector(
         {.collector = collector_with(flaw), .seed = seed, .cases = 1000, .folder = folder_.path()});
