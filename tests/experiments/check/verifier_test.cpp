@@ -34,8 +34,10 @@ struct Saboteur : Verifier {
 
 /// Plays `building`, whose lines end at semicolons, and then `ending` with the damage. Returns the
 /// report, or "no fault".
-std::string report_on(std::string building, const std::string& ending, const Damage& damage = {}) {
-  std::replace(building.begin(), building.end(), ';', '\n');
+std::string report_on(const std::string& building, const std::string& ending,
+                      const Damage& damage = {}) {
+  std::string lines = building;
+  std::ranges::replace(lines, ';', '\n');
   const auto body = [&] {
     Saboteur saboteur;
     play::PlayOptions options{.heap = {.size = 4_MiB}};
@@ -43,7 +45,7 @@ std::string report_on(std::string building, const std::string& ending, const Dam
     saboteur.install(options.heap);
     play::Session session{CollectorType::of<Generational>(), options};
     saboteur.name_of = [&](ObjectRef object) { return session.name_of(object); };
-    session.execute(building);
+    session.execute(lines);
     saboteur.damage = damage;
     if (ending.starts_with("gc young")) saboteur.damaged_kind = CollectionKind::young;
     session.execute(ending);
