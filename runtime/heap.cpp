@@ -207,7 +207,11 @@ bool Heap::exceeds_overhead_limit(const StoppedWorld& world) {
 
 void Heap::refuse(Thread& self, std::string_view reason, Bytes requested) {
   HeapUse use;
-  inspect(self, [&](StoppedWorld& world) { use = HeapUse::without_collection(world); });
+  inspect(self, [&](StoppedWorld& world) {
+    // Threads tend to fail together, and only the first one's message is read.
+    if (is_cancelled()) throw Cancelled{};
+    use = HeapUse::without_collection(world);
+  });
   out_of_memory(reason, requested, use);
 }
 

@@ -24,11 +24,15 @@ class ManagedThread {
       : thread_([&heap, name = std::move(name), body = std::move(body)]() mutable {
           try {
             M mutator{heap, name};
-            body(mutator);
-          } catch (const Cancelled&) {
-            return;  // The thread that failed has given the cause.
+            try {
+              body(mutator);
+            } catch (...) {
+              // At once: ending the mutator waits for every stop that the others have asked for.
+              const SafeRegion region{mutator};
+              report_failure(heap);
+            }
           } catch (...) {
-            heap.cancel(std::current_exception());
+            report_failure(heap);
           }
         }) {}
   /// If the parent is unwinding, the child may be waiting for it, so the run is cancelled first.
@@ -50,6 +54,17 @@ class ManagedThread {
   void join_in(const SafeRegion& /*region*/) { thread_.join(); }
 
  private:
+  /// In a handler.
+  static void report_failure(Heap& heap) {
+    try {
+      throw;
+    } catch (const Cancelled&) {
+      return;  // The thread that failed has given the cause.
+    } catch (...) {
+      heap.cancel(std::current_exception());
+    }
+  }
+
   std::thread thread_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
-#include <latch>
 #include <thread>
 
 #include "runtime/managed_thread.hpp"
@@ -63,16 +63,15 @@ class Server {
   template <Mutator M>
   void stall(M& mutator) const {
     if (!mutator.heap().traits().reclaims) return;
-    std::latch asleep{1};
+    std::atomic<bool> is_asleep{false};
     const ManagedThread sleeper{mutator, "stall", [&](M& own) {
-                                  asleep.count_down();
+                                  is_asleep = true;
+                                  own.heap().wake_waiters();
                                   while (!own.has_requests()) std::this_thread::yield();
                                   std::this_thread::sleep_for(stall_);
                                 }};
-    {
-      const SafeRegion region{mutator};
-      asleep.wait();
-    }
+    Heap& heap = mutator.heap();
+    heap.wait_in(SafeRegion{mutator}, [&] { return is_asleep || heap.is_cancelled(); });
     mutator.collect(CollectionKind::young);
   }
 

@@ -36,11 +36,13 @@ void Refcount::Backlog::take_over(Backlog& other) {
 
 CollectionKind Refcount::collect(StoppedWorld& world, CollectionKind kind) {
   const bool is_full = is_to_be_full(world, kind);
+  const bool searches = is_full || cycle_search_is_due();
+  const bool has_references = !heap_.references().is_idle();
   free_backlog(world);
-  if (is_full && !heap_.references().is_idle()) mark_from_roots(world);
-  if (is_full && candidates_) delete_cycles_by_trial(world);
+  if (is_full && has_references) mark_from_roots(world);
+  if (searches && candidates_) delete_cycles_by_trial(world, is_full && has_references);
   settle_threads(world);
-  return is_full ? CollectionKind::full : CollectionKind::young;
+  return is_full || (searches && !has_references) ? CollectionKind::full : CollectionKind::young;
 }
 
 /// In a stop no thread has a bare Ref, so nothing need wait.
@@ -169,9 +171,7 @@ void Refcount::Local::at_safepoint() {
   const bool too_many = waiting > listings_between_looks &&
                         Bytes{sizeof(ObjectRef) * waiting} >
                             collector_.space_.share_of(list_allowance(thread_.heap()));
-  if (collector_.cycle_search_is_due()) {
-    thread_.heap().request_collection(thread_, CollectionKind::full);
-  } else if (too_many) {
+  if (too_many || collector_.cycle_search_is_due()) {
     thread_.heap().request_collection(thread_, CollectionKind::young);
   }
 }

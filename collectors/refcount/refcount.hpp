@@ -31,7 +31,7 @@ class Refcount : public FreeListCounting {
 
   class Local;
 
-  /// Says `young` if it has only emptied the lists.
+  /// Says `young` if it has left cycles or references as they were.
   CollectionKind collect(StoppedWorld& world, CollectionKind kind) override;
   void verify(const StoppedWorld& world) override;
   std::optional<std::uint64_t> count_of(ObjectRef object) const override {

@@ -80,15 +80,17 @@ class RefcountDeferred::Incrementer {
 };
 
 CollectionKind RefcountDeferred::collect(StoppedWorld& world, CollectionKind kind) {
-  const bool full = is_to_be_full(world, kind) || search_next_time_;
+  const bool searches = is_to_be_full(world, kind) || search_next_time_;
+  const bool has_references = !heap_.references().is_idle();
+  const bool marks = has_backup_trace_ ? searches : has_references && is_to_be_full(world, kind);
   // A root that has not changed is left alone, or all that it leads to would be on trial each time.
   const std::vector<ObjectRef> before = std::exchange(rooted_, find_rooted(world));
   increment(world, without(rooted_, before));
   if (!counts_dead_young_) free_dead_young(world);
   decrement(world, without(before, rooted_));
-  if (full && (has_backup_trace_ || !heap_.references().is_idle())) mark_from_roots(world);
-  if (full && candidates_) {
-    has_backup_trace_ ? delete_unmarked_cycles(world) : delete_cycles_by_trial(world);
+  if (marks) mark_from_roots(world);
+  if (searches && candidates_) {
+    has_backup_trace_ ? delete_unmarked_cycles(world) : delete_cycles_by_trial(world, marks);
   }
 
   changes_.clear();
@@ -98,7 +100,7 @@ CollectionKind RefcountDeferred::collect(StoppedWorld& world, CollectionKind kin
   next_interval_ = std::clamp(cell_granule * rooted_.size(), interval_, heap_.config().size / 16);
   settle_threads(world);
   search_next_time_ = cycle_search_is_due();
-  return full ? CollectionKind::full : CollectionKind::young;
+  return marks || (searches && !has_references) ? CollectionKind::full : CollectionKind::young;
 }
 
 void RefcountDeferred::increment(StoppedWorld& world, const std::vector<ObjectRef>& new_roots) {

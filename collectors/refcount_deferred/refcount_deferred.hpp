@@ -76,7 +76,7 @@ class RefcountDeferred : private DeferredLog, public FreeListCounting {
     ObjectRef *next_new_ = nullptr, *end_of_room_ = nullptr;
   };
 
-  /// Says `young` if it has only brought the counts up to date.
+  /// Says `young` if it has left cycles or references as they were.
   CollectionKind collect(StoppedWorld& world, CollectionKind kind) override;
   void verify(const StoppedWorld& world) override;
 

@@ -5,7 +5,6 @@
 #include <array>
 #include <atomic>
 #include <deque>
-#include <latch>
 #include <thread>
 
 #include "experiments/check/lane.hpp"
@@ -68,15 +67,16 @@ class Stress {
 
  private:
   void race() {
-    std::latch all_started{plan_.threads};
+    Heap& heap = main_.heap();
+    std::atomic<int> started{0};
     std::vector<ManagedThread> threads;
     for (Lane& lane : lanes_) {
       const auto body = [&](CheckedMutator& mutator) {
         note_progress();
-        {
-          const SafeRegion region{mutator};
-          all_started.arrive_and_wait();
-        }
+        if (++started == plan_.threads) heap.wake_waiters();
+        // A thread that the system refuses never comes, and cancels the run.
+        heap.wait_in(SafeRegion{mutator},
+                     [&] { return started == plan_.threads || heap.is_cancelled(); });
         for (int step = 0; step < plan_.steps && !has_done_enough(lane); ++step) lane.step(mutator);
         lane.check_everything(mutator);
       };

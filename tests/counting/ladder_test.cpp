@@ -246,6 +246,15 @@ TEST_P(JemallocRung, SurvivorsOfOneSizeLeaveTheGapsBetweenThemToAnyOther) {
   verify();
 }
 
+TEST_P(JemallocRung, ASearchForCyclesInARoomyHeapLeavesReferencesAlone) {
+  M& mutator = start(64_MiB, false);
+  const Root weak{mutator, make_weak(mutator, make<Link>(mutator))};
+  for (int ring = 0; ring < 400; ++ring) make_ring(mutator, 1000);
+  const Root list{mutator, make_list(mutator, 400'000)};
+  EXPECT_EQ(counter("cycle_detections") > 0, heap_->traits().reclaims_cycles);
+  EXPECT_FALSE(is_cleared(weak));
+}
+
 TEST_P(JemallocRung, LargeObjectsFromBeforeTheGapsGiveBackAllTheirPages) {
   M& mutator = start(4_MiB);
   const Root arrays{mutator, make_array<Field<Array<char>>>(mutator, 100)};

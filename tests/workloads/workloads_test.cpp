@@ -121,7 +121,7 @@ TEST_P(OnEachCollector, AHeapThatIsTooSmallEndsEveryThreadPromptly) {
     configuration.threads = 4;
     const Iteration iteration = run(configuration, heap);
     EXPECT_EQ(iteration.status, Status::oom);
-    EXPECT_THAT(iteration.failure, testing::ContainsRegex("asked for .* with .* live"));
+    EXPECT_THAT(iteration.failure, testing::ContainsRegex("asked for .*: .* live"));
     EXPECT_LE(iteration.timeline.pauses.size(), 200);
   }
 }

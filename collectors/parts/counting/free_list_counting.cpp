@@ -73,12 +73,9 @@ void FreeListCounting::mark_from_roots(StoppedWorld& world) {
   policy.cascade.finish(policy.counts);
 }
 
-void FreeListCounting::delete_cycles_by_trial(StoppedWorld& world) {
+void FreeListCounting::delete_cycles_by_trial(StoppedWorld& world, bool is_marked) {
   world.phase("trial deletion");
   auto& local = static_cast<Local&>(world.self().local());
-  // While there are reference objects, the heap has just been marked. What that reached needs no
-  // trial, but each search costs a trace of all that is live.
-  const bool is_marked = !heap_.references().is_idle();
   if (is_marked) {
     candidates_->for_each(space_.range(), [&](ObjectRef object) {
       if (!marks_.test(object.address())) return;
@@ -96,7 +93,7 @@ void FreeListCounting::delete_cycles_by_trial(StoppedWorld& world) {
   ++local.work_.cycle_detections;
   local.work_.cycle_visits += trial.visits();
   local.allocator_.publish();
-  candidates_->schedule_search(space_.used(), is_marked ? space_.used() : trial.found_live());
+  candidates_->schedule_search(space_.used(), trial.found_live());
 }
 
 void FreeListCounting::delete_unmarked_cycles(StoppedWorld& world) {

@@ -38,7 +38,9 @@ class FreeListCounting : public Collector {
     return candidates_ && candidates_->search_is_due(space_.used());
   }
 
-  /// Whether to decide about references and search for cycles, or only to free by counts.
+  /// Whether the stop must decide about references and search for cycles. One that the collector
+  /// has asked for, to count or to search, leaves the references alone: they take a trace of the
+  /// heap.
   static bool is_to_be_full(const StoppedWorld& world, CollectionKind kind) {
     return kind == CollectionKind::full || world.record().cause != Cause::collector_request;
   }
@@ -48,7 +50,8 @@ class FreeListCounting : public Collector {
   /// Marks what is reachable, decides about reference objects, and frees what only the cleared
   /// slots held.
   void mark_from_roots(StoppedWorld& world);
-  void delete_cycles_by_trial(StoppedWorld& world);
+  /// What has just been marked needs no trial.
+  void delete_cycles_by_trial(StoppedWorld& world, bool is_marked);
   /// Needs the marks too, and every object that can be in a cycle among the candidates.
   void delete_unmarked_cycles(StoppedWorld& world);
 
