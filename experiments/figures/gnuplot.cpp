@@ -7,6 +7,8 @@
 #include <thread>
 
 #include "experiments/process/process.hpp"
+#include "experiments/process/shortage.hpp"
+#include "runtime/errors.hpp"
 
 namespace gclab::presentation {
 namespace {
@@ -41,7 +43,10 @@ void draw_figures(std::span<const Figure> figures, const std::filesystem::path& 
   }
   for (auto& process : running) {
     if (const ProcessResult result = process.get(); !result.succeeded()) {
-      throw std::runtime_error("gnuplot failed in " + folder.string() + ": " + result.failure());
+      const std::string message = "gnuplot failed in " + folder.string() + ": " + result.failure();
+      // It inherits a limit on memory, and needs more than a small run does.
+      if (!describe_memory_limits().empty()) throw InputError{message};
+      throw std::runtime_error{message};
     }
   }
 }
