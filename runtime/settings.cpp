@@ -22,17 +22,31 @@ std::string size_bound(std::int64_t bound) {
   return to_exact_string({static_cast<std::uint64_t>(bound)});
 }
 
-std::string digest_suffix(std::string_view text) {
-  return fmt::format("@{:08x}", Digest{}.add(text).value() >> 32);
+std::string digest_suffix(const Digest& digest) {
+  return fmt::format("@{:08x}", digest.value() >> 32);
 }
 
-/// `value` is a path, with or without the digest that the file must have.
-NamedText read_named_file(std::string_view value, std::int64_t largest) {
+/// Reads in blocks, since a heap dump may be larger than the memory.
+Digest digest_of(std::istream& stream) {
+  Digest digest;
+  std::string block((64_KiB).count, '\0');
+  while (const std::size_t count = stream.read(block.data(), std::ssize(block)).gcount()) {
+    digest.add({block.data(), count});
+  }
+  return digest;
+}
+
+std::string without_digest(std::string_view value) {
   const std::size_t at = value.rfind('@');
   const bool has_digest = at != std::string_view::npos &&
-                          value.size() - at == digest_suffix("").size() &&
+                          value.size() - at == digest_suffix({}).size() &&
                           value.find_last_not_of("0123456789abcdef") == at;
-  const std::string path{has_digest ? value.substr(0, at) : value};
+  return std::string{has_digest ? value.substr(0, at) : value};
+}
+
+/// `value` is a path, with or without the digest that the file must have. Returns it with that.
+std::string checked_file(std::string_view value, std::int64_t largest) {
+  const std::string path = without_digest(value);
   const auto unreadable = [&](std::string_view cause) {
     return InputError{fmt::format("cannot read '{}': {}", path, cause)};
   };
@@ -46,11 +60,12 @@ NamedText read_named_file(std::string_view value, std::int64_t largest) {
   std::ifstream stream{path, std::ios::binary};
   if (!stream) throw unreadable(std::strerror(errno));
 
-  NamedText file{path, {std::istreambuf_iterator{stream}, {}}};
-  if (has_digest && value.substr(at) != digest_suffix(file.text)) {
-    throw InputError{fmt::format("{} has changed since it was {}", path, value.substr(at))};
+  std::string checked = path + digest_suffix(digest_of(stream));
+  if (value != path && value != checked) {
+    throw InputError{
+        fmt::format("{} has changed since it was {}", path, value.substr(path.size()))};
   }
-  return file;
+  return checked;
 }
 
 /// A size that stands for "no limit" must not turn negative.
@@ -97,11 +112,16 @@ Setting Setting::file(std::string name, Bytes largest, std::string summary) {
           .max = as_bound(largest)};
 }
 
+Setting Setting::required_file(std::string name, Bytes largest, std::string summary) {
+  Setting setting = file(std::move(name), largest, std::move(summary));
+  setting.standard = none;
+  return setting;
+}
+
 std::string Setting::checked(std::string_view text) const {
   if (type == Type::file) {
-    if (lowercase(text) == built_in) return standard;
-    const NamedText named = read_named_file(text, max);
-    return named.path + digest_suffix(named.text);
+    if (lowercase(text) == standard) return standard;
+    return checked_file(text, max);
   }
   if (type == Type::integer) return std::to_string(parse_integer(text, min, max));
   if (type == Type::choice) return choices[index_of_name("choice", text, choices)];
@@ -119,7 +139,7 @@ std::string Setting::valid_values() const {
   if (type == Type::integer) return fmt::format("{} to {}", min, max);
   if (type == Type::size) return fmt::format("{} to {}", size_bound(min), size_bound(max));
   if (type == Type::file)
-    return fmt::format("{}, or a file of up to {}", built_in, size_bound(max));
+    return fmt::format("{}, or a file of up to {}", standard, size_bound(max));
   return fmt::format("{}", fmt::join(choices, " or "));
 }
 
@@ -140,8 +160,12 @@ int Settings::integer(std::string_view name) const { return std::stoi(choice(nam
 
 Bytes Settings::size(std::string_view name) const { return parse_size(choice(name)); }
 
+std::string Settings::path(std::string_view name) const { return without_digest(choice(name)); }
+
 NamedText Settings::file(std::string_view name) const {
-  return read_named_file(choice(name), std::numeric_limits<std::int64_t>::max());
+  checked_file(choice(name), std::numeric_limits<std::int64_t>::max());
+  std::ifstream stream{path(name), std::ios::binary};
+  return {path(name), {std::istreambuf_iterator{stream}, {}}};
 }
 
 const std::string& Settings::choice(std::string_view name) const {

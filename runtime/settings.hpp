@@ -26,6 +26,9 @@ struct Setting {
   /// tell the versions of a file apart, and an edit during a run is noticed.
   static Setting file(std::string name, Bytes largest, std::string summary);
   static constexpr std::string_view built_in = "built-in";
+  /// The same for a file that has no built-in counterpart. By default it is `none`.
+  static Setting required_file(std::string name, Bytes largest, std::string summary);
+  static constexpr std::string_view none = "none";
 
   /// The canonical spelling of `text`. Throws InputError if it is no value of this setting.
   std::string checked(std::string_view text) const;
@@ -59,6 +62,8 @@ class Settings {
   Bytes size(std::string_view name) const;
   const std::string& choice(std::string_view name) const;
   bool is_built_in(std::string_view name) const { return choice(name) == Setting::built_in; }
+  /// Of a file, without its digest.
+  std::string path(std::string_view name) const;
   /// Reads it. Throws InputError if it is not as it was when it was checked.
   NamedText file(std::string_view name) const;
 
