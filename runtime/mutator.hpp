@@ -49,6 +49,12 @@ class Erased {
 
 /// Reference stores, other than those that initialise a new object.
 struct StoreCounts {
+  StoreCounts& operator+=(const StoreCounts& more) {
+    all += more.all;
+    barrier_hits += more.barrier_hits;
+    return *this;
+  }
+
   std::uint64_t all = 0;
   std::uint64_t barrier_hits = 0;
 };
@@ -115,6 +121,18 @@ class BasicMutator final : public Thread {
     count_store(array, value);
     return barriers().compare_and_swap(array.object(), element(array, index), object_of(expected),
                                        object_of(value));
+  }
+
+  /// These two are for types from register_type. The caller vouches that `field` is in `holder`.
+  template <class T>
+  [[gnu::always_inline]] Ref<T, M> load(const Pointer auto& holder, Field<T>& field) {
+    return Ref<T, M>{barriers().load(holder.object(), field.raw())};
+  }
+  template <class T>
+  [[gnu::always_inline]] void store(const Pointer auto& holder, Field<T>& field,
+                                    const PointerTo<T> auto& value) {
+    count_store(holder, value);
+    barriers().store(holder.object(), field.raw(), object_of(value));
   }
 
   /// Copies elements as `memmove` would, with polls between the pieces.
@@ -234,10 +252,12 @@ template <class E, Mutator M>
                                                  !detail::is_field<E>, length)};
 }
 
-/// An instance of a type from register_type.
+/// An instance or an array of a type from register_type.
 template <Mutator M>
-Ref<Object, M> make(M& mutator, TypeId type, std::uint64_t length = 0) {
-  return Ref<Object, M>{mutator.allocate_any(Header::of(type), length)};
+[[gnu::always_inline]] inline Ref<Object, M> make(M& mutator, TypeId type,
+                                                  std::uint64_t length = 0) {
+  if constexpr (M::checked) mutator.poll();
+  return Ref<Object, M>{mutator.allocate_typed(mutator.barriers(), Header::of(type), length)};
 }
 
 }  // namespace gclab

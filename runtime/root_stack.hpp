@@ -25,6 +25,13 @@ class RootStack {
   /// From the bottom.
   Ref<T, M> operator[](std::size_t index) const { return Ref<T, M>{bottom_[index].get()}; }
 
+  [[gnu::always_inline]] void set(std::size_t index, const PointerTo<T> auto& value) {
+    const ObjectRef object = object_of(value);
+    mutator_.barriers().retain(object);
+    mutator_.barriers().release(bottom_[index].get());
+    bottom_[index].set(object);
+  }
+
   [[gnu::always_inline]] void push(const PointerTo<T> auto& value) {
     const ObjectRef object = object_of(value);
     mutator_.stack().push(object);

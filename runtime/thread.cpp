@@ -157,10 +157,7 @@ void Thread::zero_long(Address object, Bytes size) { std::memset(object.as(), 0,
 
 ObjectRef Thread::allocate_any(Header header, std::uint64_t length) {
   checkpoint({});
-  const Layout& layout = header.layout();
-  const bool is_array = layout.element_size != 0;
-  return allocate_sized(local(), header, ObjectRef::array_size(layout, length), is_array,
-                        is_array && !layout.has_references, length);
+  return allocate_typed(local(), header, length);
 }
 
 ObjectRef Thread::allocate_zeroed(Header header, std::uint64_t length, std::span<ObjectRef> held) {

@@ -41,7 +41,18 @@ class Thread : public Participant {
   /// A zeroed object of any type, for code that does not know the mutator's. A safepoint.
   ObjectRef allocate_any(Header header, std::uint64_t length = 0);
 
-  /// The same for a caller that has the exact type of `local`, and knows the layout.
+  /// The same for a caller that has the exact type of `local`.
+  [[gnu::always_inline]] ObjectRef allocate_typed(auto& local, Header header,
+                                                  std::uint64_t length) {
+    const Layout& layout = header.layout();
+    if (layout.element_size == 0) {
+      return allocate_sized(local, header, Bytes{layout.fixed_size}, false, false, 0);
+    }
+    return allocate_sized(local, header, ObjectRef::array_size(layout, length), true,
+                          !layout.has_references, length);
+  }
+
+  /// The same for one that also knows the layout.
   [[gnu::always_inline]] ObjectRef allocate_sized(auto& local, Header header, Bytes size,
                                                   bool is_array, bool is_data,
                                                   std::uint64_t length) {
@@ -52,7 +63,7 @@ class Thread : public Participant {
     if (!address) [[unlikely]] {
       return allocate_zeroed(header, length, {});
     }
-    zero(address, size);
+    is_array ? zero<most_zeroing_stores>(address, size) : zero<3>(address, size);
     const ObjectRef object = ObjectRef::at(address);
     address.as<Object>()->header = header;
     if (is_array) *(address + Bytes{sizeof(Object)}).as<std::uint32_t>() = length;
@@ -85,13 +96,19 @@ class Thread : public Participant {
   friend class StoppedWorld;
   class Hold;
 
-  /// Sizes of small arrays vary unpredictably, so they take a fixed number of overlapping stores.
+  static constexpr std::size_t most_zeroing_stores = 6;
+
+  /// Sizes vary unpredictably, so small objects take a fixed number of overlapping stores. Three
+  /// cover most instances.
+  template <std::size_t Stores>
   [[gnu::always_inline]] static void zero(Address object, Bytes size) {
     constexpr std::size_t width = 16;
-    constexpr std::size_t stores = 6;
-    if (size.count - width > (stores - 1) * width) return zero_long(object, size);
+    if (size.count - width > (Stores - 1) * width) {
+      if constexpr (Stores < most_zeroing_stores) return zero<most_zeroing_stores>(object, size);
+      return zero_long(object, size);
+    }
 #pragma GCC unroll 6
-    for (std::size_t i = 0; i < stores; ++i) {
+    for (std::size_t i = 0; i < Stores; ++i) {
       std::memset(object.as() + std::min(i * width, size.count - width), 0, width);
     }
   }

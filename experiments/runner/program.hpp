@@ -38,7 +38,7 @@ class ProgramFor final : public Program {
   ManagedThread start(Heap& heap, const std::string& name, Worker& worker) override {
     return {std::type_identity<M>{}, heap, name, [this, &worker](M& mutator) {
               worker.checksum = workload_.run(mutator, worker);
-              worker.stores = mutator.stores();
+              worker.stores += mutator.stores();
             }};
   }
 
