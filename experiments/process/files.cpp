@@ -56,6 +56,16 @@ bool is_partial_file(const std::filesystem::path& path) {
   return path.extension() == partial_extension;
 }
 
+std::filesystem::path path_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::filesystem::path cache_folder() {
+  const std::filesystem::path base = path_variable("XDG_CACHE_HOME");
+  return absolute((base.empty() ? path_variable("HOME") / ".cache" : base) / "gclab");
+}
+
 ScratchFolder::ScratchFolder(const std::filesystem::path& parent) {
   std::string name = parent / "gclab-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw_system_error("cannot write in " + parent.string());

@@ -23,6 +23,12 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view b
 /// Whether this is what a killed `write_file_atomically` leaves behind.
 bool is_partial_file(const std::filesystem::path& path);
 
+/// The value of an environment variable; empty if it is not set.
+std::filesystem::path path_variable(const char* name);
+
+/// Where gclab keeps what it can make again. It may not exist yet.
+std::filesystem::path cache_folder();
+
 /// A new, private folder, removed with all that it holds.
 class ScratchFolder {
  public:

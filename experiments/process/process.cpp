@@ -45,7 +45,9 @@ class Child {
     // Nothing below allocates: another thread may have held the allocator's lock at the fork.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     const bool parent_lives = getppid() == parent;
-    for (int stream = 0; stream < 3; ++stream) dup2(streams[stream].number(), stream);
+    for (int stream = 0; stream < 3 && !request.shares_streams; ++stream) {
+      dup2(streams[stream].number(), stream);
+    }
     if (parent_lives && (request.folder.empty() || chdir(request.folder.c_str()) == 0)) {
       execvp(arguments.front(), arguments.data());
     }
@@ -57,6 +59,7 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child() { waitpid(id_, nullptr, 0); }
 
+  pid_t id() const { return id_; }
   void kill() const { ::kill(id_, SIGKILL); }
 
   /// Leaves the child a zombie, so that `kill` can never hit a process that reuses its id.
@@ -106,6 +109,7 @@ ProcessResult run_process(const ProcessRequest& request) {
   auto end = std::async(std::launch::async, [&] { return child.await_end(); });
   ProcessResult result;
   try {
+    if (request.on_start) request.on_start(child.id());
     result.timed_out = !ends_in_time(end, request);
   } catch (...) {
     child.kill();

@@ -22,6 +22,10 @@ struct ProcessRequest {
   std::optional<Duration> timeout;
   /// Called about once a second while it runs.
   std::function<void()> on_tick;
+  /// It has this process's standard streams, in place of `input` and of those in the result.
+  bool shares_streams = false;
+  /// Gets its process id.
+  std::function<void(int)> on_start;
 };
 
 struct ProcessResult {
