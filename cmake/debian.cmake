@@ -14,10 +14,12 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Besides the shared libraries: gnuplot draws, and the rest builds what `gclab new` writes.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot"
   "g++ (>= 4:12)" "cmake (>= 3.25)" make pkg-config
-  libfmt-dev libjemalloc-dev librapidcheck-dev libtbb-dev libtomlplusplus-dev)
+  libfmt-dev libjemalloc-dev librapidcheck-dev libtbb-dev libtomlplusplus-dev libzstd-dev
+  zlib1g-dev)
 # What FetchContent needs to build gclab itself. This program has dygraphs compiled in.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
   git libboost-math-dev libcli11-dev libjs-dygraphs nlohmann-json3-dev)
-string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS bash-completion default-jdk-headless graphviz)
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS bash-completion default-jdk-headless graphviz
+  libasm-java)
 
 include(CPack)

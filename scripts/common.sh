@@ -9,9 +9,9 @@ export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$(nproc)}
 
 build_packages=(g++ cmake ninja-build pkg-config libtbb-dev libjemalloc-dev libbenchmark-dev
   libgtest-dev libgmock-dev librapidcheck-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
-  libfmt-dev libboost-math-dev libjs-dygraphs dpkg-dev file)
+  libfmt-dev libboost-math-dev libjs-dygraphs libzstd-dev zlib1g-dev dpkg-dev file)
 test_packages=(graphviz spin chromium slurm-wlm munge libnss-wrapper git make groff-base
-  clang-19)
+  clang-19 libasm-java)
 lint_packages=(clang-19 clang-format clang-tidy-19 libclang-rt-19-dev shellcheck node-typescript)
 # Any gnuplot and any JDK will do, and Debian's gnuplots exclude each other.
 command -v gnuplot >/dev/null || build_packages+=(gnuplot-nox)

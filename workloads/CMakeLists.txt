@@ -1,4 +1,4 @@
-gclab_library(workloads gclab_runtime)
+gclab_library(workloads gclab_runtime PkgConfig::gclab_compression)
 
 # The Scheme library, in the order in which it loads, and the default program are compiled in.
 set(library syntax lists numbers sequences control equality output)
