@@ -11,14 +11,16 @@
 #include "workloads/message_buffer.hpp"
 #include "workloads/pipeline.hpp"
 #include "workloads/references.hpp"
+#include "workloads/replay.hpp"
 #include "workloads/safepoints.hpp"
 #include "workloads/server.hpp"
+#include "workloads/snapshot.hpp"
 #include "workloads/splay.hpp"
 
 namespace gclab {
 
 using AllWorkloads =
     TypeList<BinaryTrees, GcBench, Splay, LruCache, Cycles, MessageBuffer, Pipeline, Server,
-             Fragmentation, Graph, References, SafepointDelays, Lisp>;
+             Fragmentation, Graph, References, SafepointDelays, Lisp, Replay, HeapSnapshot>;
 
 }  // namespace gclab

@@ -16,4 +16,14 @@ struct ProgramError : InputError {
   std::string output;
 };
 
+/// Calls `use_input`, and makes a ProgramError of an InputError from it.
+template <class Use>
+void blaming_the_program(const Use& use_input) {
+  try {
+    use_input();
+  } catch (const InputError& error) {
+    throw ProgramError{error.what()};
+  }
+}
+
 }  // namespace gclab
