@@ -1,1 +1,1 @@
-gclab_library(installation gclab_runtime)
+gclab_library(installation gclab_runtime gclab_process)

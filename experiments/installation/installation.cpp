@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "experiments/process/files.hpp"
 #include "runtime/suggest.hpp"
 
 namespace gclab {
@@ -29,6 +30,14 @@ std::optional<fs::path> find_prefix() {
     if (is_directory(prefix / "share/gclab", unreadable)) return prefix;
   }
   return {};
+}
+
+fs::path cached_recording(const std::string& name) {
+  fs::path file = cache_folder() / "recordings" / (name + ".rec");
+  if (exists(file)) return file;
+  throw InputError{fmt::format(
+      "'{}' is no file, and there is no {}; scripts/record-real makes those of the real suite",
+      name, file.string())};
 }
 
 }  // namespace
@@ -77,12 +86,14 @@ fs::path Shipped::resolve(const fs::path& given) const {
 }
 
 std::string locate(const Setting& setting, const std::string& value, const fs::path& folder) {
-  const bool is_path = !value.empty() && lowercase(value) != Setting::built_in;
+  const bool is_path = !value.empty() && lowercase(value) != setting.standard;
   if (setting.type != Setting::Type::file || !is_path) return value;
   const fs::path own = folder / value;
   std::error_code absent;
   if (is_regular_file(own, absent) || own.has_extension()) return own;
-  return shipped_programs.resolve(value);
+  if (setting.standard == Setting::built_in) return shipped_programs.resolve(value);
+  const bool may_be_cached = setting.name == "recording" && !fs::path{value}.has_parent_path();
+  return may_be_cached ? cached_recording(value) : own;
 }
 
 }  // namespace gclab

@@ -32,7 +32,7 @@ inline constexpr Shipped shipped_lessons{"lesson", "lessons", ".heap"};
 inline constexpr Shipped shipped_programs{"program", "programs", ".scm"};
 
 /// If `setting` takes a file, the one that `value` names: from `folder`, or else among the shipped
-/// programs. Any other value stays as it is.
+/// programs or the cached recordings. Any other value stays as it is.
 std::string locate(const Setting& setting, const std::string& value,
                    const std::filesystem::path& folder = {});
 

@@ -66,6 +66,8 @@ TEST_F(SuiteFile, TooManyInvocationsAreRefused) {
 
 TEST(ShippedSuites, AreValid) {
   for (const auto& file : std::filesystem::directory_iterator{GCLAB_SOURCE_DIR "/suites"}) {
+    // This one needs recordings, which tests/real_programs gives it.
+    if (file.path().stem() == "real") continue;
     EXPECT_FALSE(Plan{read_suite(file)}.jobs().empty()) << file;
   }
 }
