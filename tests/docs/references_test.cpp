@@ -63,7 +63,8 @@ void expect_known_words(const Words& command) {
     names.push_back(command.at(1));
   }
   std::map<std::string, Words> values;
-  for (std::size_t index = 1; index < command.size(); ++index) {
+  // What follows `--` is another program's.
+  for (std::size_t index = 1; index < command.size() && command[index] != "--"; ++index) {
     const std::string& word = command[index];
     values[command[index - 1]].push_back(word);
     if (word.starts_with("--")) {
