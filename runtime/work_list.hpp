@@ -19,10 +19,18 @@ class WorkList {
   static constexpr std::size_t longest_stack = std::size_t{1} << 20;
 
   WorkList();
+  /// Moving a deque allocates too, so there is only copying, and `swap`.
   WorkList(const WorkList& other) : WorkList() { *this = other; }
-  WorkList(WorkList&&) = default;
   WorkList& operator=(const WorkList&) = default;
-  WorkList& operator=(WorkList&&) = default;
+
+  void swap(WorkList& other) noexcept {
+    stack_.swap(other.stack_);
+    pages_.swap(other.pages_);
+  }
+  void clear() {
+    stack_.clear();
+    pages_.clear();
+  }
 
   bool empty() const { return stack_.empty() && pages_.empty(); }
 

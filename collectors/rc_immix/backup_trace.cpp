@@ -95,7 +95,7 @@ Steps BackupTrace::mark_kept() {
   WorkList kept;
   {
     const std::lock_guard lock{mutex_};
-    std::swap(kept, kept_);
+    kept.swap(kept_);
   }
   while (!kept.empty()) {
     std::vector<Slot> piece = prefetched_slots(kept, trace_->piece_length());
@@ -132,7 +132,7 @@ void BackupTrace::abandon(StoppedWorld& world) {
 
 void BackupTrace::end() {
   trace_.reset();
-  kept_ = {};
+  kept_.clear();
   marks_.covers_lines = false;
   std::ranges::fill(line_bytes_, LineTable::Line::free);
 }

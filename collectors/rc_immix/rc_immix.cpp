@@ -234,7 +234,7 @@ void RcImmix::void_all_counts() {
   old_roots_.clear();
   to_decrement_.clear();
   overwritten_.clear();
-  weakly_held_ = {};
+  weakly_held_.clear();
   log_.values().clear();
   counts_may_be_high_ = false;
 }

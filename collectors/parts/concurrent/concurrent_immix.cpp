@@ -161,13 +161,11 @@ void ConcurrentImmix::verify(const StoppedWorld& world) {
 }
 
 Counters ConcurrentImmix::counters() const {
-  return {{"cycles", cycles_.cycles_finished()},
-          {"failed_seals", failed_seals_},
-          {"assists", cycles_.assists()},
-          {"allocation_stalls", allocation_stalls_},
-          {"evacuated_bytes", totals_.evacuated},
-          {"evacuation_failures", totals_.evacuation_failures},
-          {"compactions", compactions_}};
+  return {
+      {"cycles", cycles_.cycles_finished()},  {"failed_seals", failed_seals_},
+      {"assists", cycles_.assists()},         {"allocation_stalls", allocation_stalls_},
+      {"evacuated_bytes", totals_.evacuated}, {"evacuation_failures", totals_.evacuation_failures},
+      {"compactions", compactions_}};
 }
 
 }  // namespace gclab

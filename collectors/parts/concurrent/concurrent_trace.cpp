@@ -102,14 +102,14 @@ Steps ConcurrentTrace::closing(const Observer* on_reached) {
   {
     const std::lock_guard lock{mutex_};
     notes_reached_ = on_reached != nullptr;
-    if (!notes_reached_) reached_ = {};
+    if (!notes_reached_) reached_.clear();
   }
   if (has_work_) co_yield *this;
   if (on_reached == nullptr) co_return;
   WorkList reached;
   {
     const std::lock_guard lock{mutex_};
-    std::swap(reached, reached_);
+    reached.swap(reached_);
   }
   PieceCounter piece{piece_length()};
   while (const ObjectRef object = reached.pop()) {
