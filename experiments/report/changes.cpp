@@ -82,8 +82,8 @@ Panel find_overall_changes(std::span<const Change> changes, Findings& findings) 
   std::map<std::string, Style> styles;
   for (const Change& change : changes) {
     if (!change.ratio || change.where->serves_requests()) continue;
-    contrasts[change.system].push_back(
-        {change.after->samples(wall_seconds), change.before->samples(wall_seconds)});
+    const TimeMeasure time = time_measure(*change.where);
+    contrasts[change.system].push_back({change.after->samples(time), change.before->samples(time)});
     styles[change.system] = change.after->subject.style;
   }
   std::vector<Ratio> ratios;

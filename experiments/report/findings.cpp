@@ -42,6 +42,11 @@ Findings add_findings(Page& page, const Study& study) {
   Findings findings;
   const std::optional<Ranking> ranking = find_ranking(study, findings);
   const Table verdicts = find_verdicts(study, findings);
+  if (std::ranges::any_of(study.cases, &Case::is_replay)) {
+    findings.emplace_back(
+        "A replay lacks its program's own work, so its time here is that of collection: pauses, "
+        "stalls and the CPU time of collector threads.");
+  }
   find_latency_causes(study, findings);
   find_leaks_and_failures(study, findings);
 

@@ -35,6 +35,16 @@ std::optional<Estimate> unless_zero(std::optional<Estimate> value) {
   return value && value->value > 0 ? value : std::nullopt;
 }
 
+double collection_seconds(const Iteration& run) {
+  const TimelineSummary summary = summarize(run.timeline);
+  return positive_seconds(summary.pause_total + summary.stall_total + run.timeline.collector_cpu);
+}
+
+/// For what includes the program's own work, which a replay lacks.
+std::optional<Estimate> unless_replay(const Case& one, std::optional<Estimate> value) {
+  return one.is_replay() ? std::nullopt : value;
+}
+
 std::optional<Estimate> lag_mebibytes(const Cell& cell, double fraction) {
   const std::optional<Bytes> size = pooled_lags(cell).allocated(fraction);
   return size ? std::optional{Estimate{mebibytes(std::max(*size, 1_KiB))}} : std::nullopt;
@@ -58,25 +68,35 @@ double tail_seconds(const Iteration& run) {
   return positive_seconds(Distribution{request_latencies(run.timeline)}.at(tail_fraction));
 }
 
+TimeMeasure time_measure(const Case& one) {
+  return one.is_replay() ? collection_seconds : wall_seconds;
+}
+
 std::string Metric::label() const {
   return unit.empty() ? std::string{name} : fmt::format("{} ({})", name, unit);
 }
 
-const Metric metrics::time{"time", "s", Metric::Kind::speed, [](const Case&, const Cell& cell) {
-                             return mean_over(cell, wall_seconds);
+const Metric metrics::time{"time", "s", Metric::Kind::speed, [](const Case& one, const Cell& cell) {
+                             return unless_replay(one, mean_over(cell, wall_seconds));
                            }};
 
-const Metric metrics::cpu_time{
-    "CPU time", "s", Metric::Kind::speed,
-    [](const Case&, const Cell& cell) { return mean_over(cell, cpu_seconds); }};
+const Metric metrics::collection_time{
+    "collection time", "s", Metric::Kind::speed, [](const Case& one, const Cell& cell) {
+      return one.is_replay() ? mean_over(cell, collection_seconds) : std::nullopt;
+    }};
 
-const Metric metrics::mutator_time{"mutator time", "s", Metric::Kind::speed,
-                                   [](const Case&, const Cell& cell) {
-                                     const int threads = cell.runs.front()->configuration.threads;
-                                     return mean_over(cell, [threads](const Iteration& run) {
-                                       return seconds(gclab::mutator_time(run.timeline, threads));
-                                     });
-                                   }};
+const Metric metrics::cpu_time{"CPU time", "s", Metric::Kind::speed,
+                               [](const Case& one, const Cell& cell) {
+                                 return unless_replay(one, mean_over(cell, cpu_seconds));
+                               }};
+
+const Metric metrics::mutator_time{
+    "mutator time", "s", Metric::Kind::speed, [](const Case& one, const Cell& cell) {
+      const int threads = cell.runs.front()->configuration.threads;
+      return unless_replay(one, mean_over(cell, [threads](const Iteration& run) {
+                             return seconds(gclab::mutator_time(run.timeline, threads));
+                           }));
+    }};
 
 const Metric metrics::gc_cpu_time{
     "GC CPU", "s", Metric::Kind::speed,
@@ -96,10 +116,11 @@ const Metric metrics::cpu_overhead{"CPU overhead", "", Metric::Kind::speed,
                                    }};
 
 const Metric metrics::allocation_rate{
-    "allocation rate", "GiB/s", Metric::Kind::speed, [](const Case&, const Cell& cell) {
-      return unless_zero(mean_over(cell, [](const Iteration& run) {
+    "allocation rate", "GiB/s", Metric::Kind::speed, [](const Case& one, const Cell& cell) {
+      const auto rate = [](const Iteration& run) {
         return mebibytes(run.allocated) / 1024 / wall_seconds(run);
-      }));
+      };
+      return unless_replay(one, unless_zero(mean_over(cell, rate)));
     }};
 
 const Metric metrics::peak_heap{
@@ -203,13 +224,14 @@ const Metric metrics::median_lag_time{
     }};
 
 const Metric& deciding_metric(const Case& one) {
-  return one.serves_requests() ? metrics::tail_latency : metrics::time;
+  if (one.serves_requests()) return metrics::tail_latency;
+  return one.is_replay() ? metrics::collection_time : metrics::time;
 }
 
 Ratio compare_cells(const Case& one, const Cell& cell, const Cell& baseline) {
   const bool by_tail = one.serves_requests();
   const auto samples = [&](const Cell& of) {
-    return by_tail ? of.tails : of.samples(wall_seconds);
+    return by_tail ? of.tails : of.samples(time_measure(one));
   };
   const Contrast contrast{samples(cell), samples(baseline)};
   const Ratio by_run = estimate_ratio({&contrast, 1});

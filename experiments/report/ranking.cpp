@@ -52,21 +52,21 @@ Field field_of(const Study& study) {
   return field;
 }
 
-/// The geometric mean over the field's cases of a system's cost over `baseline(case_index)`.
-template <typename Baseline>
-Ratio cost_ratio(const Field& field, const std::string& system, double (*cost)(const Iteration&),
-                 Baseline baseline) {
+/// The geometric mean over the field's cases of the ratios in `contrast(case_index)`.
+Ratio mean_ratio(const Field& field, const auto& contrast) {
   std::vector<Contrast> contrasts;
   contrasts.reserve(field.cases.size());
   for (std::size_t index = 0; index < field.cases.size(); ++index) {
-    contrasts.push_back({field.cell(index, system).samples(cost), baseline(index)});
+    contrasts.push_back(contrast(index));
   }
   return estimate_ratio(contrasts);
 }
 
 Ratio time_ratio(const Field& field, const std::string& system, const std::string& baseline) {
-  return cost_ratio(field, system, wall_seconds, [&](std::size_t index) {
-    return field.cell(index, baseline).samples(wall_seconds);
+  return mean_ratio(field, [&](std::size_t index) {
+    const TimeMeasure time = time_measure(*field.cases[index]);
+    return Contrast{field.cell(index, system).samples(time),
+                    field.cell(index, baseline).samples(time)};
   });
 }
 
@@ -127,8 +127,9 @@ Figure summary_figure(const Field& field) {
       if (std::ranges::any_of(field.cases, [ideal](const Case* one) { return one->*ideal <= 0; }))
         return;
       // Given twice, the ideal counts as exact.
-      add(panel, cost_ratio(field, system, cost, [&](std::size_t index) {
-            return std::vector(2, field.cases[index]->*ideal);
+      add(panel, mean_ratio(field, [&](std::size_t index) {
+            return Contrast{field.cell(index, system).samples(cost),
+                            std::vector(2, field.cases[index]->*ideal)};
           }));
     };
     add(time, system == field.systems.front()
@@ -138,7 +139,10 @@ Figure summary_figure(const Field& field) {
     add_overhead(wall, wall_seconds, &Case::ideal_wall);
     add_overhead(cpu, cpu_seconds, &Case::ideal_cpu);
   }
-  return {.name = "summary", .columns = 2, .panels = {time, pauses, wall, cpu}};
+  Figure figure{.name = "summary", .columns = 2, .panels = {time, pauses, wall, cpu}};
+  // A replay has no ideal.
+  if (std::ranges::any_of(field.cases, &Case::is_replay)) figure.panels.resize(2);
+  return figure;
 }
 
 }  // namespace

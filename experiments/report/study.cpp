@@ -106,7 +106,7 @@ void find_ideals(std::vector<Case>& cases) {
     }
   }
   for (Case& one : cases) {
-    if (!wall.contains(at_any_heap(one))) continue;
+    if (!wall.contains(at_any_heap(one)) || one.is_replay()) continue;
     one.ideal_wall = ideal_cost(wall[at_any_heap(one)]);
     one.ideal_cpu = ideal_cost(cpu[at_any_heap(one)]);
   }

@@ -54,12 +54,14 @@ struct Case {
   std::string name;
   std::vector<Cell> cells;
   /// For lower-bound overheads, in seconds: the least that the workload cost outside pauses, on any
-  /// system and heap. Zero if nothing finished.
+  /// system and heap. Zero if nothing finished, and for a replay.
   double ideal_wall = 0;
   double ideal_cpu = 0;
 
   /// Such a workload runs at a set rate, so it is judged by latency and not by time.
   bool serves_requests() const;
+  /// Most of a replay's time is decoding, so it is judged by the time spent collecting.
+  bool is_replay() const { return workload == "replay"; }
   const Cell* find(const std::string& system) const;
   Scene scene() const;
 };

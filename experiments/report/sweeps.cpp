@@ -160,7 +160,8 @@ bool shows_something(const Panel& panel) {
 void add_sweep(Page& page, const Study& study, const std::string& axis) {
   const std::vector<SweepPanel> sweeps = sweep_along(study, axis);
   std::string title = "Against " + axis;
-  std::vector<const Metric*> open{&metrics::time, &metrics::tail_latency};
+  std::vector<const Metric*> open{&metrics::time, &metrics::collection_time,
+                                  &metrics::tail_latency};
   std::vector<const Metric*> folded{&metrics::high_latency, &metrics::median_latency,
                                     &metrics::tail_pause};
   if (axis == heap_axis) {
@@ -224,7 +225,10 @@ void add_sweep_figures(Page& page, std::span<const SweepPanel> sweeps, const std
   for (const SweepPanel& sweep : sweeps) {
     if (metric.kind == Metric::Kind::speed && sweep.serves_requests()) continue;
     Panel panel = metric_panel(sweep, axis, metric);
-    if (shows_something(panel) || &metric == &metrics::time) panels.push_back(std::move(panel));
+    // Time is drawn even if every run failed.
+    const bool is_its_time = metric.kind == Metric::Kind::speed &&
+                             &metric == &deciding_metric(*sweep.stops.front().where);
+    if (shows_something(panel) || is_its_time) panels.push_back(std::move(panel));
   }
   if (panels.empty()) return;
   const std::string name = std::string{metric.name} + " against " + axis;

@@ -82,6 +82,16 @@ Invocation with_heap(Invocation run, const std::string& label) {
   return run;
 }
 
+TEST_F(Report, RanksReplaysByCollectionAndNotByDecoding) {
+  const Invocation slow_decoding = tracing("immix", 400ms, "replay");
+  Invocation long_pauses = tracing("mark-copy", 200ms, "replay");
+  long_pauses.iteration.timeline.pauses = {{0ms, 150ms}};
+  EXPECT_THAT(report({results("real", {slow_decoding, long_pauses})}),
+              AllOf(Contains(StartsWith("immix is fastest")),
+                    Contains(HasSubstr("immix has significantly the lowest collection time")),
+                    Contains(StartsWith("A replay lacks its program's own work"))));
+}
+
 TEST_F(Report, OpensWithTheWinnerAndWhetherItsLeadIsSignificant) {
   const auto findings =
       report({results("suite", {tracing("mark-copy", 200ms), tracing("generational", 100ms),
