@@ -64,7 +64,7 @@ class CycleRunner {
   void help();
   /// Helps, and makes the stops that are needed, until `is_over`. That is asked after each piece,
   /// and is the last thing done. The time counts as stalls of this kind, which end at each
-  /// safepoint. A thread that was idle anyway gives no kind.
+  /// safepoint. A thread that was idle anyway gives no kind, and counts as a collector thread.
   void stall(Thread& thread, std::optional<Stall::Kind> kind, const std::function<bool()>& is_over);
   /// Records and counts the time since `start`, which `thread` has given to the cycle.
   void end_assist(const Thread& thread, Clock::time_point start);

@@ -49,7 +49,7 @@ class EventList {
   }
   /// For a run's many events at once, outside pauses: it writes blocks out as they fill.
   template <class It>
-  void append_spilling(It first, It last) {
+  void append_spilling(It first, const It& last) {
     for (; first != last; ++first) {
       push_back(*first);
       if (open_.empty()) EventBlock::spill_surplus();

@@ -54,7 +54,8 @@ Bytes GapAllocator::free(Address cell, Bytes size) {
   constexpr std::size_t most_remembered = 4096;
   std::vector<Address>& lately_freed = searches_[std::bit_width(used.count)].lately_freed;
   if (lately_freed.size() < most_remembered) lately_freed.push_back(cell);
-  if ((freed_since_restart_ += used) > range_.size() / 16) restart_searches();
+  freed_since_restart_ += used;
+  if (freed_since_restart_ > range_.size() / 16) restart_searches();
   return used;
 }
 

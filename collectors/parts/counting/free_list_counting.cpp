@@ -93,7 +93,9 @@ void FreeListCounting::delete_cycles_by_trial(StoppedWorld& world, bool is_marke
   ++local.work_.cycle_detections;
   local.work_.cycle_visits += trial.visits();
   local.allocator_.publish();
-  candidates_->schedule_search(space_.used(), trial.found_live());
+  // Counts free nothing that a reference object holds, so then growth is no sign of cycles.
+  const bool has_references = !heap_.references().is_idle();
+  candidates_->schedule_search(space_.used(), has_references ? space_.used() : trial.found_live());
 }
 
 void FreeListCounting::delete_unmarked_cycles(StoppedWorld& world) {

@@ -27,9 +27,16 @@ template <class Follow>
 void TrialDeletion::explore(ObjectRef first, WorkList& pending, const Follow& follow) {
   for (ObjectRef object = first; object; object = pending.pop()) {
     ++visits_;
-    object.for_each_slot([&](const Slot& slot) {
-      const ObjectRef child = slot.get();
-      if (child && follow(child, CountWord::of(child))) pending.push(child);
+    object.for_each_slot_run(object.layout(), [&](std::span<const Slot> slots) {
+      // For long arrays, whose elements may lie anywhere.
+      constexpr std::size_t prefetch_distance = 16;
+      for (std::size_t i = 0; i < slots.size(); ++i) {
+        if (i + prefetch_distance < slots.size()) {
+          __builtin_prefetch(slots[i + prefetch_distance].get().as<Object>(), 1);
+        }
+        const ObjectRef child = slots[i].get();
+        if (child && follow(child, CountWord::of(child))) pending.push(child);
+      }
     });
   }
 }
