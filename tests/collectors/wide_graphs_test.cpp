@@ -1,5 +1,6 @@
 // Graphs that leave more waiting to be scanned than a worker's own stack holds.
 
+#include "runtime/root_stack.hpp"
 #include "tests/collectors/every_collector.hpp"
 
 namespace gclab::wide_graphs {
@@ -38,6 +39,18 @@ COLLECTOR_TEST(ATraceLosesNothingThatItsStackHasNoRoomFor, one_and_several) {
   test.expect_whole();
   const Bytes twig_size = array_size_of<Slot>(1) + array_size_of<char>(1);
   EXPECT_EQ(test.unreclaimed(), (size_of<Fork> + twig_size * 3) * length);
+}
+
+TEST(WideGraphs, ATraceLosesNothingThatOverflowsIntoTheBitmap) {
+  constexpr std::size_t count = WorkList::longest_stack + 50'000;
+  for (const CollectorType& type :
+       {CollectorType::of<MarkCopy>(), CollectorType::of<ConcurrentMark>()}) {
+    TestHeap test{type, {.size = 96_MiB, .gc_threads = 2}, Checks::none};
+    M& mutator = test.mutator;
+    RootStack<Fork, M> roots{mutator};
+    while (roots.size() < count) roots.push(make<Fork>(mutator, make_array<char>(mutator, 1)));
+    EXPECT_EQ(test.unreclaimed(), (size_of<Fork> + array_size_of<char>(1)) * count);
+  }
 }
 
 }  // namespace gclab::wide_graphs
